@@ -1,0 +1,87 @@
+// Package info holds a provider author's overrides, as plain data. Package tfbridge has an alias for each type.
+package info
+
+import (
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// Provider says how a Terraform provider becomes a Pulumi package. Maps are keyed by Terraform name.
+type Provider struct {
+	P tfshim.Provider
+	// Name is the Terraform provider's name, and by default the package's.
+	Name string
+	// ResourcePrefix is what the provider's type names start with, less the underscore. It defaults to Name.
+	ResourcePrefix string
+	Version        string
+
+	// Config overrides fields of the provider's configuration.
+	Config      map[string]*Schema
+	Resources   map[string]*Resource
+	DataSources map[string]*DataSource
+	// EphemeralResources become functions with secret results.
+	EphemeralResources map[string]*DataSource
+	Functions          map[string]*Function
+	// IgnoreMappings names what is left out of the package on purpose.
+	IgnoreMappings []string
+
+	// PreConfigureCallback runs before the configuration is validated. It may edit vars.
+	PreConfigureCallback PreConfigureCallback
+	// RefreshBeforeUpdate sets the option of that name on every resource.
+	RefreshBeforeUpdate bool
+	// PlainDataSourceResults returns the results of data sources without secret marks, for programs whose SDK
+	// cannot take a secret from an invoke.
+	PlainDataSourceResults bool
+	// EnableZeroDefaultSchemaVersion reads SDKv2 state that records no schema version as version 0, not as current.
+	EnableZeroDefaultSchemaVersion bool
+
+	// Autonaming gives a default to each resource's top-level "name" input that has no entry in Fields.
+	// SetAutonaming sets it.
+	Autonaming *AutoNameOptions
+
+	// Package metadata, copied into the schema.
+	DisplayName       string
+	Description       string
+	Keywords          []string
+	License           string
+	Homepage          string
+	Repository        string
+	Publisher         string
+	LogoURL           string
+	PluginDownloadURL string
+
+	// UpstreamRepoPath is the folder of the Terraform provider's source, where its Markdown docs are read.
+	UpstreamRepoPath string
+
+	// ExtraTypes and ExtraResources are added to the schema, by token.
+	ExtraTypes     map[string]schema.ComplexTypeSpec
+	ExtraResources map[string]schema.ResourceSpec
+	// SchemaPostProcessor may edit the schema. References are checked after it.
+	SchemaPostProcessor func(*schema.PackageSpec)
+	// ShareTypes lets identical shapes share one type in a resource or function that has over 200 nested types.
+	ShareTypes bool
+
+	JavaScript *JavaScript
+	Python     *Python
+	Golang     *Golang
+	CSharp     *CSharp
+	Java       *Java
+}
+
+// PreConfigureCallback inspects or edits a provider's configuration. An error fails it.
+type PreConfigureCallback func(vars resource.PropertyMap, config tfshim.ResourceConfig) error
+
+// GetResourcePrefix returns ResourcePrefix, or Name if that is empty.
+func (p *Provider) GetResourcePrefix() string {
+	if p.ResourcePrefix != "" {
+		return p.ResourcePrefix
+	}
+	return p.Name
+}
+
+// SetAutonaming gives a generated default to each resource's top-level "name" input that has no entry in Fields.
+func (p *Provider) SetAutonaming(maxLength int, separator string) {
+	p.Autonaming = &AutoNameOptions{Maxlen: maxLength, Separator: separator, Randlen: defaultRandomLength}
+}

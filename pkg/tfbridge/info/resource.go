@@ -1,0 +1,82 @@
+package info
+
+import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+)
+
+// Resource overrides one resource. Its callbacks see properties by Pulumi name, without secret marks.
+type Resource struct {
+	Tok tokens.Type
+	// Fields overrides top-level fields, by Terraform name.
+	Fields map[string]*Schema
+	// Aliases are the tokens that the resource has had before.
+	Aliases            []Alias
+	Docs               *Doc
+	DeprecationMessage string
+	// CSharpName renames the resource's class in C#.
+	CSharpName string
+
+	// ComputeID gives the Pulumi ID of a new or imported resource.
+	ComputeID ComputeID
+	// DeleteBeforeReplace makes every replacement delete the old object first.
+	DeleteBeforeReplace bool
+	// RefreshBeforeUpdate reads the object before a change to it is planned, as Terraform does by default.
+	RefreshBeforeUpdate bool
+
+	// PreCheckCallback may edit the inputs before defaults are added and they are validated.
+	PreCheckCallback PreCheckCallback
+	// TransformFromState may edit stored outputs before they are read.
+	TransformFromState PropertyTransform
+	// PreStateUpgradeHook may edit stored outputs and their schema version, after TransformFromState.
+	PreStateUpgradeHook PreStateUpgradeHook
+	// TransformOutputs may edit outputs before they are stored. The provider still gets back what it returned.
+	TransformOutputs PropertyTransform
+}
+
+// DataSource overrides one data source or ephemeral resource.
+type DataSource struct {
+	Tok                tokens.ModuleMember
+	Fields             map[string]*Schema
+	Docs               *Doc
+	DeprecationMessage string
+}
+
+// Function overrides one provider-defined function.
+type Function struct {
+	Tok tokens.ModuleMember
+}
+
+// Alias is a token that a resource has had before.
+type Alias struct {
+	Type *string
+}
+
+// Doc says where the Markdown docs of a resource or data source are.
+type Doc struct {
+	// Source is a file name in the upstream docs folder, for a page that is not named after its subject.
+	Source string
+	// Markdown is the page itself.
+	Markdown []byte
+}
+
+// ComputeID derives a resource's Pulumi ID from its outputs.
+type ComputeID func(ctx context.Context, state resource.PropertyMap) (resource.ID, error)
+
+// PreCheckCallback edits a resource's inputs. Its last argument is the provider's configuration.
+type PreCheckCallback func(ctx context.Context, inputs, providerConfig resource.PropertyMap) (resource.PropertyMap, error)
+
+// PropertyTransform edits a resource's outputs.
+type PropertyTransform func(context.Context, resource.PropertyMap) (resource.PropertyMap, error)
+
+// PreStateUpgradeHook returns the schema version and outputs to use in place of the stored ones.
+type PreStateUpgradeHook func(PreStateUpgradeHookArgs) (int64, resource.PropertyMap, error)
+
+// PreStateUpgradeHookArgs is what a PreStateUpgradeHook is given.
+type PreStateUpgradeHookArgs struct {
+	PriorState              resource.PropertyMap
+	PriorStateSchemaVersion int64
+	ResourceSchemaVersion   int64
+}

@@ -1,0 +1,146 @@
+// Package tfshim holds Trestle's model of a Terraform schema, and the interface that the lifecycle needs of a
+// provider. Its subpackages adapt each kind of provider to that interface.
+package tfshim
+
+import "github.com/zclconf/go-cty/cty"
+
+// Kind is the outermost type of a field.
+type Kind uint8
+
+// The kinds of field.
+const (
+	String Kind = iota
+	Number
+	Bool
+	List
+	Set
+	Map
+	Object
+	Tuple
+	Dynamic
+)
+
+// Form is how Terraform sees a field. It decides what an absent value means, and whether Terraform looks inside.
+type Form uint8
+
+const (
+	// Attribute is one opaque value. Flags on the fields inside it inform Pulumi's schema, but not the lifecycle.
+	// SDKv2 collections with ConfigMode attribute, and computed-only ones, have this form.
+	Attribute Form = iota
+	// NestedAttribute is an object, or a collection of objects, whose fields have flags of their own.
+	NestedAttribute
+	// Block is like NestedAttribute, but an absent collection is empty instead of null.
+	Block
+	// GroupBlock is an object that is never null.
+	GroupBlock
+)
+
+// Field describes a value: a whole resource, one of its attributes or blocks, or an element of a collection.
+// A Field is not changed once an adapter has returned it, so one may be shared between several parents.
+type Field struct {
+	Kind Kind
+	Form Form
+
+	// Elem describes the elements of a List, Set or Map.
+	Elem *Field
+	// Fields describes the members of an Object, by Terraform name.
+	Fields map[string]*Field
+	// Items describes the members of a Tuple.
+	Items []*Field
+
+	// A block is Required when it must have an element, and Computed when an SDKv2 schema says so.
+	// Members of an object type that carries no flags are Optional.
+	Required, Optional, Computed bool
+	Sensitive, WriteOnly         bool
+	// MinItems and MaxItems bound a List or Set. Zero means no bound.
+	MinItems, MaxItems int
+
+	Description string
+	// Deprecation is the message for a deprecated field, and empty for any other.
+	Deprecation string
+
+	// The rest is not in the plugin protocol, so only linked providers supply it.
+
+	// Integer narrows a Number to whole numbers.
+	Integer bool
+	// ForceNew helps to name the cause of a replacement. Whether there is one is for the plan to say.
+	ForceNew bool
+	// HasDefault says that the provider may fill the field in, so that even a Required one can be left out.
+	HasDefault bool
+	// ConflictsWith lists the fields that cannot be set with this one, as dotted paths from the resource's root.
+	ConflictsWith []string
+	// Hash is a Set's custom identity for an element, or nil. It reports false for an element it cannot hash.
+	// Sets inside the element may be given as lists.
+	Hash func(element cty.Value) (int, bool)
+}
+
+// Type returns the Terraform type of the field's values.
+func (f *Field) Type() cty.Type {
+	switch f.Kind {
+	case String:
+		return cty.String
+	case Number:
+		return cty.Number
+	case Bool:
+		return cty.Bool
+	case List:
+		return cty.List(f.Elem.Type())
+	case Set:
+		return cty.Set(f.Elem.Type())
+	case Map:
+		return cty.Map(f.Elem.Type())
+	case Object:
+		members := make(map[string]cty.Type, len(f.Fields))
+		for name, member := range f.Fields {
+			members[name] = member.Type()
+		}
+		return cty.Object(members)
+	case Tuple:
+		items := make([]cty.Type, len(f.Items))
+		for i, item := range f.Items {
+			items[i] = item.Type()
+		}
+		return cty.Tuple(items)
+	default:
+		return cty.DynamicPseudoType
+	}
+}
+
+// IsSequence reports whether the field is a List or a Set.
+func (f *Field) IsSequence() bool { return f.Kind == List || f.Kind == Set }
+
+// IsConfigurable reports whether a user may set the field.
+func (f *Field) IsConfigurable() bool { return f.Required || f.Optional || !f.Computed }
+
+// FieldOfType describes a type that has no schema of its own. Members of its objects are Optional.
+func FieldOfType(t cty.Type) *Field {
+	switch {
+	case t == cty.String:
+		return &Field{Kind: String}
+	case t == cty.Number:
+		return &Field{Kind: Number}
+	case t == cty.Bool:
+		return &Field{Kind: Bool}
+	case t.IsListType():
+		return &Field{Kind: List, Elem: FieldOfType(t.ElementType())}
+	case t.IsSetType():
+		return &Field{Kind: Set, Elem: FieldOfType(t.ElementType())}
+	case t.IsMapType():
+		return &Field{Kind: Map, Elem: FieldOfType(t.ElementType())}
+	case t.IsObjectType():
+		members := make(map[string]*Field, len(t.AttributeTypes()))
+		for name, memberType := range t.AttributeTypes() {
+			members[name] = FieldOfType(memberType)
+			members[name].Optional = true
+		}
+		return &Field{Kind: Object, Fields: members}
+	case t.IsTupleType():
+		items := make([]*Field, t.Length())
+		for i, itemType := range t.TupleElementTypes() {
+			items[i] = FieldOfType(itemType)
+		}
+		return &Field{Kind: Tuple, Items: items}
+	default:
+		return &Field{Kind: Dynamic}
+	}
+}
