@@ -1,0 +1,37 @@
+// Package testprovider bridges a small provider that really keeps its objects, as JSON files in the folder that its
+// "directory" setting or TESTPROVIDER_DIR names. Trestle's tests and its demo run against it.
+package testprovider
+
+import (
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
+	"github.com/trestle-iac/trestle/testprovider/sdkprovider"
+)
+
+// The Pulumi package's name and version.
+const (
+	Name    = "testprovider"
+	Version = "0.1.0"
+)
+
+// Info describes the whole package, over a new, unconfigured provider.
+func Info() info.Provider { return SDKInfo() }
+
+// SDKInfo is [Info] for the SDKv2 half alone.
+func SDKInfo() info.Provider {
+	provider := info.Provider{
+		P:           sdkv2.NewProvider(sdkprovider.New()),
+		Name:        Name,
+		Version:     Version,
+		Description: "A small provider that keeps its objects in a folder.",
+		License:     "Apache-2.0",
+		Resources: map[string]*info.Resource{
+			"testprovider_distribution": {Tok: "testprovider:index/distribution:Distribution"},
+		},
+		DataSources: map[string]*info.DataSource{
+			"testprovider_distribution": {Tok: "testprovider:index/getDistribution:getDistribution"},
+		},
+	}
+	provider.SetAutonaming(63, "-")
+	return provider
+}
