@@ -26,6 +26,8 @@ type Provider struct {
 	Functions          map[string]*Function
 	// IgnoreMappings names what is left out of the package on purpose.
 	IgnoreMappings []string
+	// MetadataInfo holds the history that ApplyAutoAliases keeps.
+	MetadataInfo *Metadata
 
 	// PreConfigureCallback runs before the configuration is validated. It may edit vars.
 	PreConfigureCallback PreConfigureCallback
@@ -68,6 +70,9 @@ type Provider struct {
 	Golang     *Golang
 	CSharp     *CSharp
 	Java       *Java
+
+	// computed holds the tokens that ComputeTokens gave, as against the author's own.
+	computed map[memberID]computedToken
 }
 
 // PreConfigureCallback inspects or edits a provider's configuration. An error fails it.

@@ -1,0 +1,119 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/trestle-iac/trestle/internal/legacy"
+	"github.com/trestle-iac/trestle/internal/metadata"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// Record adds this release to the package's history and returns the new contents of its metadata file, or nil if the
+// author has not called ApplyAutoAliases. It builds every schema, so only tfgen calls it.
+func Record(provider *info.Provider) ([]byte, error) {
+	history := opened(provider)
+	if history == nil {
+		return nil, nil
+	}
+	for _, category := range []tfshim.Category{tfshim.Resources, tfshim.DataSources, tfshim.EphemeralResources, tfshim.ListResources} {
+		names, err := provider.P.Names(category)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			overrides, published := overridesOf(provider, category, name)
+			if !published || legacy.RealName(provider.P, category, name) != name {
+				continue
+			}
+			schema, err := provider.P.Schema(category, name)
+			if err != nil {
+				return nil, err
+			}
+			if err := recordRoot(history, metadata.SectionOf(category), name, schema.Root, overrides); err != nil {
+				return nil, err
+			}
+		}
+	}
+	config, err := provider.P.ConfigSchema()
+	if err != nil {
+		return nil, err
+	}
+	if err := recordRoot(history, metadata.Config, configRecord, config.Root, provider.Config); err != nil {
+		return nil, err
+	}
+	return history.Marshal()
+}
+
+func overridesOf(provider *info.Provider, category tfshim.Category, name string) (_ map[string]*info.Schema, published bool) {
+	switch resource := provider.Resources[name]; {
+	case category == tfshim.ListResources:
+		return nil, resource != nil && resource.Tok != ""
+	case category == tfshim.Resources && resource != nil:
+		return resource.Fields, resource.Tok != ""
+	case category == tfshim.DataSources && provider.DataSources[name] != nil:
+		return provider.DataSources[name].Fields, provider.DataSources[name].Tok != ""
+	case category == tfshim.EphemeralResources && provider.EphemeralResources[name] != nil:
+		return provider.EphemeralResources[name].Fields, provider.EphemeralResources[name].Tok != ""
+	}
+	return nil, false
+}
+
+func recordRoot(
+	history *metadata.History, section metadata.Section, name string, root *tfshim.Field, overrides map[string]*info.Schema,
+) error {
+	recorded, err := history.Fields(section, name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return history.SetFields(section, name, recordMembers(root, recorded, &info.Schema{Fields: overrides}))
+}
+
+// recordMembers keeps the records of members that are gone, in case they come back.
+func recordMembers(object *tfshim.Field, recorded map[string]*metadata.Field, override *info.Schema) map[string]*metadata.Field {
+	members := map[string]*metadata.Field{}
+	maps.Copy(members, recorded)
+	for name, field := range object.Fields {
+		if member := record(field, recorded[name], memberOverride(override, name), true); member != nil {
+			members[name] = member
+		}
+	}
+	return members
+}
+
+// record returns nil for a field with no list or set in it.
+func record(field *tfshim.Field, recorded *metadata.Field, override *info.Schema, isMember bool) *metadata.Field {
+	if field.Kind == tfshim.Object {
+		members := recordMembers(field, recordedMembers(recorded), override)
+		switch {
+		case len(members) == 0:
+			return nil
+		case isMember:
+			return &metadata.Field{Elem: &metadata.Field{Fields: members}}
+		}
+		return &metadata.Field{Fields: members}
+	}
+	if field.Elem == nil {
+		return nil
+	}
+	if recorded == nil {
+		recorded = &metadata.Field{}
+	}
+	if override == nil {
+		override = &info.Schema{}
+	}
+	result := &metadata.Field{Elem: record(field.Elem, recorded.Elem, override.Elem, false)}
+	switch {
+	case !field.IsSequence() && result.Elem == nil:
+		return nil
+	case !field.IsSequence():
+	case override.MaxItemsOne != nil:
+		result.MaxItemsOne = override.MaxItemsOne
+	case recorded.MaxItemsOne != nil:
+		result.MaxItemsOne = recorded.MaxItemsOne
+	default:
+		result.MaxItemsOne = new(field.MaxItems == 1)
+	}
+	return result
+}

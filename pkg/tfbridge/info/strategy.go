@@ -1,0 +1,138 @@
+package info
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/trestle-iac/trestle/internal/tokenname"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// Strategy gives tokens to a provider's members. Each function is called with every Terraform name of its kind, and
+// with the author's entry or an empty one. It should keep a Tok that is set. An empty Tok leaves the member out.
+type Strategy struct {
+	Resource ResourceStrategy
+	// DataSource also names ephemeral resources, with "open" in place of its "get".
+	DataSource DataSourceStrategy
+	// Function defaults to the camel-cased name, in the index module of the package Provider.Name.
+	Function FunctionStrategy
+}
+
+// ResourceStrategy fills in the entry of one resource.
+type ResourceStrategy func(terraformName string, entry *Resource) error
+
+// DataSourceStrategy fills in the entry of one data source.
+type DataSourceStrategy func(terraformName string, entry *DataSource) error
+
+// FunctionStrategy fills in the entry of one provider-defined function.
+type FunctionStrategy func(terraformName string, entry *Function) error
+
+// MustComputeTokens is ComputeTokens, and panics on an error.
+func (p *Provider) MustComputeTokens(strategy Strategy) {
+	if err := p.ComputeTokens(strategy); err != nil {
+		panic(err)
+	}
+}
+
+// ComputeTokens gives a token to each resource, data source, ephemeral resource and function that has none and is not
+// in IgnoreMappings. Tokens that would collide, even ignoring case, get V2, V3 and so on in order of Terraform name.
+// It builds no schema.
+func (p *Provider) ComputeTokens(strategy Strategy) error {
+	if p.P == nil {
+		return errors.New("tokens cannot be computed before P is set")
+	}
+	if strategy.Function == nil {
+		strategy.Function = p.standardFunction
+	}
+	if p.computed == nil {
+		p.computed = map[memberID]computedToken{}
+	}
+	err := errors.Join(
+		fill(p, tfshim.Resources, &p.Resources, strategy.Resource),
+		fill(p, tfshim.DataSources, &p.DataSources, strategy.DataSource),
+		fill(p, tfshim.EphemeralResources, &p.EphemeralResources, strategy.DataSource),
+		fill(p, tfshim.Functions, &p.Functions, strategy.Function),
+	)
+	if err != nil {
+		return err
+	}
+	members := p.members()
+	if err := checkFunctions(members); err != nil {
+		return err
+	}
+	p.separate(members, nil)
+	return nil
+}
+
+func (p *Provider) standardFunction(name string, entry *Function) error {
+	if entry.Tok == "" {
+		entry.Tok = tokens.ModuleMember(tokenname.Make(p.Name, "index", tokenname.Camel(name)))
+	}
+	return nil
+}
+
+// fill runs a strategy over one category.
+func fill[E any, P entry[E]](p *Provider, category tfshim.Category, entries *map[string]P, strategy func(string, P) error) error {
+	if strategy == nil {
+		return nil
+	}
+	names, err := p.P.Names(category)
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, name := range names {
+		if slices.Contains(p.IgnoreMappings, name) {
+			continue
+		}
+		id, e := memberID{category, name}, (*entries)[name]
+		if e == nil {
+			e = new(E)
+		}
+		token := e.token()
+		explicit := *token != ""
+		if err := strategy(name, e); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", id, err))
+			continue
+		}
+		if explicit || *token == "" {
+			continue
+		}
+		if category == tfshim.EphemeralResources {
+			_, _, member := tokenname.Split(*token)
+			*token = tokenname.Rename(*token, "open"+tokenname.UpperFirst(strings.TrimPrefix(member, "get")))
+		}
+		p.computed[id] = computedToken{wanted: *token, given: *token}
+		put(entries, name, e)
+	}
+	return errors.Join(faults...)
+}
+
+func put[E any](entries *map[string]E, name string, entry E) {
+	if *entries == nil {
+		*entries = map[string]E{}
+	}
+	(*entries)[name] = entry
+}
+
+// checkFunctions rejects a provider-defined function that has the token of a data source.
+func checkFunctions(members []member) error {
+	dataSources := map[string]member{}
+	var faults []error
+	for _, m := range members {
+		switch m.category {
+		case tfshim.DataSources:
+			dataSources[tokenname.Key(*m.token)] = m
+		case tfshim.Functions:
+			if rival, taken := dataSources[tokenname.Key(*m.token)]; taken {
+				faults = append(faults, fmt.Errorf("%s and %s both have the token %s; give one another Tok",
+					m.memberID, rival.memberID, *m.token))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
