@@ -59,10 +59,14 @@ const (
 	Assets
 	WriteOnlys
 	ForceNews
+	Dynamics
 )
 
 // Has reports whether the field, or one below it, has any of the traits.
 func (s *Shape) Has(traits Traits) bool { return s.Contains&traits != 0 }
+
+// IsPrimitive reports whether the field is a string, a number or a bool.
+func (s *Shape) IsPrimitive() bool { return s.Type.IsPrimitiveType() }
 
 // Member returns the member with that Pulumi name, or nil.
 func (s *Shape) Member(name resource.PropertyKey) *Shape { return s.byName[name] }
@@ -221,7 +225,8 @@ func (s *Shape) ownTraits() Traits {
 		traitIf(s.Info.Default != nil, Defaults) |
 		traitIf(s.Info.Asset != nil, Assets) |
 		traitIf(s.WriteOnly, WriteOnlys) |
-		traitIf(s.ForceNew, ForceNews)
+		traitIf(s.ForceNew, ForceNews) |
+		traitIf(s.Kind == tfshim.Dynamic, Dynamics)
 }
 
 func traitIf(holds bool, trait Traits) Traits {
