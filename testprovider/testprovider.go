@@ -3,8 +3,15 @@
 package testprovider
 
 import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim/framework"
+	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
+	"github.com/trestle-iac/trestle/testprovider/frameworkprovider"
 	"github.com/trestle-iac/trestle/testprovider/sdkprovider"
 )
 
@@ -15,7 +22,22 @@ const (
 )
 
 // Info describes the whole package, over a new, unconfigured provider.
-func Info() info.Provider { return SDKInfo() }
+func Info() info.Provider {
+	provider := SDKInfo()
+	provider.P = protocol.Mux(provider.P, framework.NewProvider(frameworkprovider.New()))
+	provider.Resources["testprovider_worker"] = &info.Resource{Tok: "testprovider:index/worker:Worker"}
+	provider.Resources["testprovider_variable"] = &info.Resource{
+		Tok: "testprovider:index/variable:Variable",
+		ComputeID: func(_ context.Context, outputs resource.PropertyMap) (resource.ID, error) {
+			return resource.ID(outputs["key"].StringValue()), nil
+		},
+	}
+	provider.EphemeralResources = map[string]*info.DataSource{
+		"testprovider_token": {Tok: "testprovider:index/openToken:openToken"},
+	}
+	provider.Functions = map[string]*info.Function{"cache_key": {Tok: "testprovider:index/cacheKey:cacheKey"}}
+	return provider
+}
 
 // SDKInfo is [Info] for the SDKv2 half alone.
 func SDKInfo() info.Provider {

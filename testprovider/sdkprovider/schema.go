@@ -1,6 +1,7 @@
 package sdkprovider
 
 import (
+	"fmt"
 	"hash/crc32"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -30,7 +31,7 @@ func distributionFields() fields {
 		},
 		"cache_rule": {
 			Type: schema.TypeSet, Optional: true, Elem: cacheRule(), Set: hashCacheRule,
-			Description: "How responses are cached. There is one rule for each `path_pattern`.",
+			Description: "How the responses for each `path_pattern` are cached.",
 		},
 		"error_response": {
 			Type: schema.TypeList, Optional: true, ConfigMode: schema.SchemaConfigModeAttr, Elem: errorResponse(),
@@ -77,9 +78,18 @@ func cacheRule() *schema.Resource {
 	}}
 }
 
-// hashCacheRule identifies a rule by its path alone. Like many real hashes, it is negative about half of the time.
-func hashCacheRule(rule any) int {
-	return int(int32(crc32.ChecksumIEEE([]byte(rule.(map[string]any)["path_pattern"].(string)))))
+// hashCacheRule covers every field, since the SDK plans no change to a set whose hashes stay the same. Like many
+// real hashes, it is negative about half of the time.
+func hashCacheRule(element any) int {
+	rule := withoutSets(element).(object)
+	text := fmt.Sprintf("%q %d %t %q", rule["path_pattern"], rule["ttl"], rule["compress"], rule["allowed_methods"])
+	for _, block := range rule["forwarded_values"].([]any) {
+		// A block in which nothing is set is read as nil from config, and as zero values from state.
+		forwarded, _ := block.(object)
+		headers, _ := forwarded["headers"].([]any)
+		text += fmt.Sprintf(" %t %q", forwarded["query_string"] == true, headers)
+	}
+	return int(int32(crc32.ChecksumIEEE([]byte(text))))
 }
 
 func errorResponse() *schema.Resource {
