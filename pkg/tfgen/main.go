@@ -1,0 +1,123 @@
+package tfgen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/spf13/pflag"
+
+	"github.com/trestle-iac/trestle/internal/history"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+var targets = []string{"schema", "nodejs", "python", "go", "dotnet", "java"}
+
+// Main is the whole of the command pulumi-tfgen-NAME, given the provider's tfbridge.ProviderInfo. It exits on an error.
+func Main(name, version string, provider info.Provider) {
+	if err := run(name, version, &provider, os.Args[1:], os.Stdout, os.Stderr); err != nil {
+		_, _ = fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(name, version string, provider *info.Provider, args []string, stdout, stderr io.Writer) error {
+	command := "pulumi-tfgen-" + name
+	flags := pflag.NewFlagSet(command, pflag.ContinueOnError)
+	out := flags.StringP("out", "o", "", "the folder to write to (default sdk/TARGET)")
+	overlays := flags.String("overlays", "", "the folder that holds the overlay files (default: where they are in the SDK)")
+	skipDocs := flags.Bool("skip-docs", false, "do not read the Markdown docs under UpstreamRepoPath")
+	quiet := flags.BoolP("quiet", "q", false, "print errors only")
+	acceptIdleFlags(flags)
+	usage := fmt.Sprintf("usage: %s schema|nodejs|python|go|dotnet|java [flags]\n\n%s", command, flags.FlagUsages())
+	flags.Usage = func() { _, _ = io.WriteString(stdout, usage) }
+
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w\n%s", err, usage)
+	case flags.NArg() != 1 || !slices.Contains(targets, flags.Arg(0)):
+		return fmt.Errorf("expected one thing to generate, but got %q\n%s", flags.Args(), usage)
+	}
+	target := flags.Arg(0)
+	folder := cmp.Or(*out, filepath.Join("sdk", target))
+	if *quiet {
+		stdout, stderr = io.Discard, io.Discard
+	}
+	if *skipDocs {
+		provider.UpstreamRepoPath = ""
+	}
+
+	sink := diag.DefaultSink(stdout, stderr, diag.FormatOptions{Color: colors.Never})
+	spec, err := generateSchema(name, cmp.Or(version, provider.Version), provider, sink)
+	if err != nil {
+		return err
+	}
+	schemaJSON, err := marshalSchema(spec)
+	if err != nil {
+		return err
+	}
+	pkg, err := bind(schemaJSON)
+	if err != nil && !errors.Is(err, errOtherPackage) {
+		return err
+	}
+
+	if target == "schema" {
+		err = writeSchema(folder, schemaJSON, provider)
+	} else {
+		err = sdk{
+			language: target, tool: command + " " + target, name: name, provider: provider,
+			schemaJSON: schemaJSON, pkg: pkg, folder: folder, overlays: *overlays,
+		}.write()
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(stdout, "Wrote %s (resources: %d, functions: %d, types: %d)\n",
+		folder, len(spec.Resources), len(spec.Functions), len(spec.Types))
+	return err
+}
+
+// acceptIdleFlags lets Makefiles written for Pulumi's bridge run unchanged.
+func acceptIdleFlags(flags *pflag.FlagSet) {
+	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
+	idle.Bool("skip-examples", false, "")
+	idle.Bool("logtostderr", false, "")
+	idle.BoolP("debug", "d", false, "")
+	idle.IntP("verbose", "v", 0, "")
+	idle.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	flags.AddFlagSet(idle)
+}
+
+func writeSchema(folder string, schemaJSON []byte, provider *info.Provider) error {
+	files := map[string][]byte{"schema.json": schemaJSON}
+	metadata, err := history.Record(provider)
+	if err != nil {
+		return err
+	}
+	if metadata != nil {
+		files[provider.MetadataInfo.Path] = metadata
+	}
+	return writeFiles(folder, files)
+}
+
+func writeFiles(folder string, files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, files[name], 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
