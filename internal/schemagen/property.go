@@ -43,7 +43,7 @@ type site struct {
 // enter returns the site of a member of the object at this site.
 func (at site) enter(member *shape.Shape) site {
 	name := string(member.Name)
-	if member.IsSequence() && !member.Flat {
+	if member.IsSequence() && !member.Flat && isObject(innermost(member)) {
 		name = inflector.Singularize(name)
 	}
 	if at.name != "" {
@@ -77,11 +77,7 @@ func (o *owner) object(members []*shape.Shape, at site, dir direction, refer ref
 			WillReplaceOnChanges: member.ForceNew && dir&input != 0,
 			DeprecationMessage:   member.Info.DeprecationMessage,
 		}
-		// Most members are plain scalars, which need no site.
-		inner := at
-		if member.Elem != nil || isObject(member) || member.Info.Type != "" || len(member.Info.AltTypes) > 0 {
-			inner = at.enter(member)
-		}
+		inner := at.enter(member)
 		property.TypeSpec = o.typeOf(member, inner, dir, refer)
 		if at.bare {
 			property.DeprecationMessage += member.Deprecation
@@ -96,7 +92,7 @@ func (o *owner) object(members []*shape.Shape, at site, dir direction, refer ref
 			property.Language = csharpName(member.Info.CSharpName)
 		}
 		if err := setDefault(&property, member); err != nil && !at.bare {
-			o.fail(at.enter(member), err)
+			o.fail(inner, err)
 		}
 		spec.Properties[string(member.Name)] = property
 	}

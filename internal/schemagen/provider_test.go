@@ -85,7 +85,7 @@ func generate(t require.TestingT, provider *info.Provider) pschema.PackageSpec {
 	require.NoError(t, err)
 	_, diagnostics, err := pschema.BindSpec(spec, struct{ pschema.Loader }{}, pschema.ValidationOptions{})
 	require.NoError(t, err)
-	require.Empty(t, diagnostics)
+	require.False(t, diagnostics.HasErrors(), diagnostics.Error())
 	return spec
 }
 

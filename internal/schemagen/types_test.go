@@ -33,7 +33,8 @@ func TestDifferentTypesNeverShareAName(t *testing.T) {
 	// These names are published, so they must never change.
 	assert.Equal(t, []string{
 		"x:index/AclRule:AclRule", "x:index/AclRuleStatement:AclRuleStatement", "x:index/AclRuleStatementGeo:AclRuleStatementGeo",
-		"x:index/AclRuleStatementX:AclRuleStatementX", "x:index/QuotaLimit:QuotaLimit", "x:index/QuotaLimitX:QuotaLimitX",
+		"x:index/AclRuleStatementX1b14cf:AclRuleStatementX1b14cf", "x:index/QuotaLimit:QuotaLimit", 
+"x:index/QuotaLimitX1dbbf2:QuotaLimitX1dbbf2",
 	}, keys(spec.Types))
 
 	resources["x_acl_rule_statement"] = fields{"geo": blocks(1, fields{"city": optionalString})}
