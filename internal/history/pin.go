@@ -26,6 +26,16 @@ func PinConfig(provider *info.Provider, root *tfshim.Field, overrides map[string
 	return pinRoot(provider, metadata.Config, configRecord, root, overrides)
 }
 
+// Since is lower for a member that was published earlier, and zero for all in a package that keeps no history.
+func Since(provider *info.Provider, category tfshim.Category, name string) int {
+	if history := opened(provider); history != nil {
+		if record := history.Find(metadata.SectionOf(category), legacy.RealName(provider.P, category, name)); record != nil {
+			return record.Since
+		}
+	}
+	return 0
+}
+
 func opened(provider *info.Provider) *metadata.History {
 	if provider.MetadataInfo == nil {
 		return nil

@@ -65,7 +65,9 @@ func Open(file *File, major uint64) (*History, error) {
 
 // History is what a package has published.
 type History struct {
-	major   uint64
+	major uint64
+	// since is the Since of the members that this release adds.
+	since   int
 	records map[Section]map[string]*Record
 	// outer and inner hold the keys of the file and of its history as they were read.
 	outer, inner map[string]json.RawMessage
@@ -77,6 +79,8 @@ type Record struct {
 	Past    []Past `json:"past,omitempty"`
 	// MajorVersion is that of the last release to publish Current and Fields.
 	MajorVersion uint64 `json:"majorVersion,omitempty"`
+	// Since orders members by age. It is zero for those of the first recording, and grows with each that adds any.
+	Since int `json:"since,omitempty"`
 	// Fields holds a map of Field, and is decoded only when the member is used.
 	Fields json.RawMessage `json:"fields,omitempty"`
 }
@@ -117,7 +121,7 @@ func parse(contents []byte) (*History, error) {
 		for name, record := range records {
 			if record != nil {
 				h.records[section][name] = record
-				h.major = max(h.major, record.MajorVersion)
+				h.major, h.since = max(h.major, record.MajorVersion), max(h.since, record.Since+1)
 			}
 		}
 	}
@@ -141,7 +145,7 @@ func (h *History) Binds(major uint64) bool { return major >= h.major }
 func (h *History) Advance(section Section, name, token string) []Past {
 	record := h.Find(section, name)
 	if record == nil {
-		record = &Record{}
+		record = &Record{Since: h.since}
 		h.records[section][name] = record
 	}
 	if record.Current != "" && record.Current != token {
