@@ -9,20 +9,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 
 	"github.com/trestle-iac/trestle/internal/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
-
-// NewProvider5 adapts a server of protocol 5. See NewProvider6.
-func NewProvider5(server tfprotov5.ProviderServer) tfshim.Provider {
-	// UpgradeServer only wraps its argument: every protocol 5 server is a valid protocol 6 server.
-	upgraded, _ := tf5to6server.UpgradeServer(context.Background(), func() tfprotov5.ProviderServer { return server })
-	return NewProvider6(upgraded)
-}
 
 // NewProvider6 adapts a server of protocol 6. The protocol gives all schemas in one call, which is made when the
 // first is needed. Packages sdkv2 and framework build only those that are used, and know more about them.

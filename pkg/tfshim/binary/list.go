@@ -1,0 +1,67 @@
+package binary
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"google.golang.org/grpc"
+
+	"github.com/trestle-iac/trestle/internal/pluginwire"
+	"github.com/trestle-iac/trestle/internal/protoschema"
+)
+
+// ValidateListResourceConfig calls the provider.
+func (p *Provider) ValidateListResourceConfig(ctx context.Context, r *tfprotov6.ValidateListResourceConfigRequest) (*tfprotov6.ValidateListResourceConfigResponse, error) {
+	response, err := call[tfprotov6.ValidateListResourceConfigResponse](ctx, p, "ValidateListResourceConfig", r)
+	if unimplemented(err) {
+		return &tfprotov6.ValidateListResourceConfigResponse{Diagnostics: protoschema.CannotList(r.TypeName)}, nil
+	}
+	return response, err
+}
+
+// ListResource calls the provider when the results are read. A failure is the last result, as a diagnostic.
+// Listing changes nothing, so unlike other calls it ends when its context does.
+func (p *Provider) ListResource(ctx context.Context, r *tfprotov6.ListResourceRequest) (*tfprotov6.ListResourceServerStream, error) {
+	child, err := p.connect()
+	if err != nil {
+		return nil, err
+	}
+	return &tfprotov6.ListResourceServerStream{Results: func(yield func(tfprotov6.ListResourceResult) bool) {
+		switch err := child.list(ctx, r, yield); {
+		case unimplemented(err):
+			yield(tfprotov6.ListResourceResult{Diagnostics: protoschema.CannotList(r.TypeName)})
+		case err != nil && !errors.Is(err, io.EOF):
+			yield(tfprotov6.ListResourceResult{Diagnostics: []*tfprotov6.Diagnostic{{
+				Severity: tfprotov6.DiagnosticSeverityError, Summary: "Listing failed", Detail: child.explain(err).Error(),
+			}}})
+		}
+	}}, nil
+}
+
+func (c *child) list(ctx context.Context, request *tfprotov6.ListResourceRequest, yield func(tfprotov6.ListResourceResult) bool) error {
+	method, err := c.protocol.Method("ListResource")
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := c.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method.Path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(stream.SendMsg(pluginwire.Encode(request, method.Request)), stream.CloseSend()); err != nil {
+		return err
+	}
+	for {
+		event := method.Response.New().Interface()
+		if err := stream.RecvMsg(event); err != nil {
+			return err
+		}
+		result, err := pluginwire.Decode[tfprotov6.ListResourceResult](event)
+		if err != nil || !yield(*result) {
+			return err
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package binary
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+const (
+	// keptLines and keptWidth bound the output that an error shows.
+	keptLines = 40
+	keptWidth = 1000
+	// maxLine is the length at which a line with no end is broken.
+	maxLine = 1 << 20
+)
+
+// output passes a child's lines to the log, and keeps the last of them for an error.
+type output struct {
+	log   func(string)
+	level hclog.Level
+
+	mutex   sync.Mutex
+	streams []*stream
+	tail    []string
+	crashed bool
+}
+
+func newOutput(log func(string)) *output {
+	level := hclog.Info
+	if asked := cmp.Or(os.Getenv("TF_LOG_PROVIDER"), os.Getenv("TF_LOG")); asked != "" {
+		// As in Terraform, a value that is no level means TRACE.
+		level = cmp.Or(hclog.LevelFromString(asked), hclog.Trace)
+	}
+	return &output{log: log, level: level}
+}
+
+// logEnvironment sets the levels of the provider's loggers, which would otherwise format and send every trace line.
+func logEnvironment(path string, level hclog.Level) []string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(path), "terraform-provider-"), "_v")
+	name = strings.ToUpper(strings.ReplaceAll(strings.TrimSuffix(name, ".exe"), "-", "_"))
+	return []string{"TF_LOG_SDK=" + level.String(), "TF_LOG_PROVIDER_" + name + "=" + level.String()}
+}
+
+// stream splits one of the child's streams into lines.
+type stream struct {
+	output  *output
+	pending []byte
+}
+
+func (o *output) stream() io.Writer {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	s := &stream{output: o}
+	o.streams = append(o.streams, s)
+	return s
+}
+
+func (s *stream) Write(data []byte) (int, error) {
+	s.output.mutex.Lock()
+	defer s.output.mutex.Unlock()
+	for part := range bytes.Lines(data) {
+		if s.pending = append(s.pending, part...); bytes.HasSuffix(part, []byte("\n")) || len(s.pending) > maxLine {
+			s.flush()
+		}
+	}
+	return len(data), nil
+}
+
+func (s *stream) flush() {
+	if line := bytes.TrimRight(s.pending, "\r\n"); len(line) > 0 {
+		s.output.add(line)
+	}
+	s.pending = s.pending[:0]
+}
+
+var levelMark = regexp.MustCompile(`^(?:\{"@caller":"[^"]*",|\{)"@level":"(\w+)"|^[\d/:. ]*\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`)
+
+func (o *output) add(raw []byte) {
+	level := hclog.NoLevel
+	if match := levelMark.FindSubmatch(raw); match != nil {
+		level = hclog.LevelFromString(string(match[1]) + string(match[2]))
+	}
+	verbose := level == hclog.Trace || level == hclog.Debug
+	if level < o.level && verbose {
+		return
+	}
+	line := readable(raw)
+	if level == hclog.NoLevel || level >= o.level {
+		o.log(line)
+	}
+	// A crash's cause is at its top, so from there on the first lines are kept. Verbose lines, which may hold whole
+	// requests, are never shown in an error.
+	if !o.crashed && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+		o.crashed, o.tail = true, nil
+	}
+	if verbose || (o.crashed && len(o.tail) == keptLines) {
+		return
+	}
+	o.tail = append(o.tail[max(0, len(o.tail)+1-keptLines):], fmt.Sprintf("%.*s", keptWidth, line))
+}
+
+// readable turns a structured log line into text, and returns any other as it is.
+func readable(raw []byte) string {
+	var entry map[string]any
+	if json.Unmarshal(raw, &entry) != nil || entry["@message"] == nil {
+		return strings.ToValidUTF8(string(raw), "\uFFFD")
+	}
+	text := fmt.Appendf(nil, "[%s] %v", strings.ToUpper(fmt.Sprint(entry["@level"])), entry["@message"])
+	for _, key := range slices.Sorted(maps.Keys(entry)) {
+		if !strings.HasPrefix(key, "@") {
+			text = fmt.Appendf(text, " %s=%v", key, entry[key])
+		}
+	}
+	return string(text)
+}
+
+// last returns the kept lines as the end of a message, or nothing.
+func (o *output) last() string {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, s := range o.streams {
+		s.flush()
+	}
+	if len(o.tail) == 0 {
+		return ""
+	}
+	return ". Its last output:\n" + strings.Join(o.tail, "\n")
+}

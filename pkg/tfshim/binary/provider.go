@@ -1,0 +1,159 @@
+// Package binary runs an unmodified Terraform provider, of plugin protocol 5 or 6, as a child process.
+package binary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/trestle-iac/trestle/internal/pluginwire"
+	"github.com/trestle-iac/trestle/internal/schemacache"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// Options says how to run a provider.
+type Options struct {
+	// Log is given each line that the provider logs or prints, and may be nil. Lines below the level that TF_LOG
+	// names, by default INFO, are left out.
+	Log func(line string)
+}
+
+// Provider is a provider's binary. Its child process ends on Close, and at the latest with this process.
+//
+// Cancelling a call's context does not cut the call off, because what the provider has already done would be lost.
+// StopProvider asks the provider to finish early.
+type Provider struct {
+	path    string
+	log     func(string)
+	catalog *pluginwire.Catalog
+
+	// connect starts the child, once.
+	connect func() (*child, error)
+
+	mutex  sync.Mutex
+	child  *child
+	closed bool
+}
+
+var _ tfshim.Provider = (*Provider)(nil)
+
+// Open reads the schemas of the provider at a path. They are cached in the user's cache folder, or in
+// TRESTLE_CACHE_DIR; when they are found there, the provider is not started until the first call to it.
+func Open(path string, options Options) (*Provider, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	switch stat, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no Terraform provider at %s: %w", path, fs.ErrNotExist)
+	case err != nil:
+		return nil, err
+	case !stat.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file; give the path of the provider's binary", path)
+	}
+	p := &Provider{path: path, log: options.Log}
+	if p.log == nil {
+		p.log = func(string) {}
+	}
+	p.connect = sync.OnceValues(p.start)
+	if p.catalog, err = p.loadCatalog(); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Provider) loadCatalog() (*pluginwire.Catalog, error) {
+	entry, cacheErr := schemacache.For(p.path)
+	if cacheErr == nil {
+		if schemas, ok := entry.Load(); ok {
+			return pluginwire.NewCatalog(schemas)
+		}
+	}
+	child, err := p.connect()
+	if err != nil {
+		return nil, err
+	}
+	schemas, err := child.schemas()
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := pluginwire.NewCatalog(schemas)
+	if err != nil {
+		return nil, fmt.Errorf("reading the schema of %s: %w", p.path, err)
+	}
+	if cacheErr == nil {
+		cacheErr = entry.Store(schemas)
+	}
+	if cacheErr != nil {
+		p.log(fmt.Sprintf("the schema of %s is not cached: %v", p.path, cacheErr))
+	}
+	return catalog, nil
+}
+
+func (p *Provider) start() (*child, error) {
+	child := newChild(p.path, p.log)
+	p.mutex.Lock()
+	closed := p.closed
+	p.mutex.Unlock()
+	if closed {
+		return nil, errClosed
+	}
+	if err := child.start(); err != nil {
+		return nil, err
+	}
+	p.mutex.Lock()
+	p.child, closed = child, p.closed
+	p.mutex.Unlock()
+	if closed {
+		child.close()
+		return nil, errClosed
+	}
+	// A provider may count on being asked for its schema first, unless it has said otherwise.
+	if p.catalog != nil && !p.catalog.Capabilities.GetProviderSchemaOptional {
+		if _, err := child.invokeRaw(context.Background(), "GetProviderSchema"); err != nil {
+			return nil, err
+		}
+	}
+	return child, nil
+}
+
+var errClosed = errors.New("the provider has been closed")
+
+// running returns the child, or nil if it has not been started.
+func (p *Provider) running() *child {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.child
+}
+
+// Close ends the child process, if there is one, and waits for it.
+func (p *Provider) Close() {
+	p.mutex.Lock()
+	p.closed = true
+	p.mutex.Unlock()
+	if child := p.running(); child != nil {
+		child.close()
+	}
+}
+
+// Names lists a category in sorted order.
+func (p *Provider) Names(category tfshim.Category) ([]string, error) {
+	return p.catalog.Names(category)
+}
+
+// Schema describes a member of any category but Functions.
+func (p *Provider) Schema(category tfshim.Category, name string) (*tfshim.Schema, error) {
+	return p.catalog.Schema(category, name)
+}
+
+// ConfigSchema describes the provider's own configuration.
+func (p *Provider) ConfigSchema() (*tfshim.Schema, error) { return p.catalog.ConfigSchema() }
+
+// Function describes a provider-defined function.
+func (p *Provider) Function(name string) (*tfshim.Function, error) { return p.catalog.Function(name) }
