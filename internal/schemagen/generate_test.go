@@ -99,9 +99,11 @@ func TestRequiredSets(t *testing.T) {
 func TestEveryCategory(t *testing.T) {
 	provider := withThing(fields{"id": computedString}, nil)
 	p := provider.P.(*schemas)
-	p.config = fields{"region": requiredString, "assume_role": blocks(1, fields{"arn": requiredString})}
+	p.config = fields{"region": requiredString, "assume_role": blocks(0, fields{"arn": requiredString})}
 	p.members[tfshim.ListResources] = map[string]fields{"x_thing": {"filter": blocks(0, fields{"key": requiredString})}}
-	p.members[tfshim.DataSources] = map[string]fields{"x_thing": {"id": computedString, "name": requiredString}}
+	p.members[tfshim.DataSources] = map[string]fields{"x_thing": {
+		"name": requiredString, "tag": blocks(0, fields{"key": requiredString, "value": computedString}),
+	}}
 	p.members[tfshim.EphemeralResources] = map[string]fields{"x_token": {"value": computedString}}
 	p.functions = map[string]*tfshim.Function{
 		"join": {
@@ -117,17 +119,19 @@ func TestEveryCategory(t *testing.T) {
 	spec := generate(t, provider)
 
 	assert.Equal(t, []string{
-		"x:config/assumeRole:assumeRole", "x:index/ProviderAssumeRole:ProviderAssumeRole", "x:index/ThingListFilter:ThingListFilter",
+		"x:config/assumeRoles:assumeRoles", "x:index/ProviderAssumeRole:ProviderAssumeRole", "x:index/ThingListFilter:ThingListFilter",
+		"x:index/getThingTag:getThingTag",
 	}, keys(spec.Types))
 	assert.Equal(t, []string{"region"}, spec.Config.Required)
-	assert.Equal(t, []string{"assumeRole", "region"}, keys(spec.Provider.InputProperties))
+	assert.Equal(t, []string{"assumeRoles", "region"}, keys(spec.Provider.InputProperties))
 	assert.Contains(t, spec.Functions, spec.Provider.Methods["terraformConfig"])
 	assert.Equal(t, []string{"filters"}, keys(spec.Resources[thing].ListInputs.Properties))
 	assert.Equal(t, "x:index/old:Old", spec.Resources[thing].Aliases[0].Type)
 
 	lookup := spec.Functions["x:index/getThing:getThing"]
-	assert.Equal(t, []string{"name"}, keys(lookup.Inputs.Properties))
-	assert.Equal(t, []string{"id", "name"}, lookup.ReturnType.ObjectTypeSpec.Required)
+	assert.Equal(t, []string{"name", "tags"}, keys(lookup.Inputs.Properties))
+	assert.Equal(t, []string{"name", "id"}, lookup.ReturnType.ObjectTypeSpec.Required)
+	assert.Equal(t, []string{"key", "value"}, spec.Types["x:index/getThingTag:getThingTag"].Required)
 	assert.Equal(t, "gone", lookup.DeprecationMessage)
 	assert.True(t, spec.Functions["x:index/openToken:openToken"].ReturnType.ObjectTypeSpec.Properties["value"].Secret)
 	assertJSON(t, `{"inputs":{"type":"object","required":["theSeparator"],
@@ -232,7 +236,7 @@ func TestMetadataAndLanguages(t *testing.T) {
 	assertJSON(t, `{"name":"x","version":"1.0.0","description":"About.","license":"MIT","logoUrl":"https://x.test/logo",
 		"meta":{"moduleFormat":"(.*)(?:/[^/]*)"},"language":{
 		"nodejs":{"liftSingleValueMethodReturns":true,"compatibility":"tfbridge20","disableUnionOutputTypes":true,"packageDescription":"About.","dependencies":{"a":"1"}},
-		"python":{"liftSingleValueMethodReturns":true,"compatibility":"tfbridge20","pyproject":{"enabled":true},"inputTypes":"classes"},
+		"python":{"compatibility":"tfbridge20","pyproject":{"enabled":true},"inputTypes":"classes"},
 		"go":{"liftSingleValueMethodReturns":true,"generateExtraInputTypes":true,"importBasePath":"x.test/sdk/x","respectSchemaVersion":true},
 		"csharp":{"liftSingleValueMethodReturns":true,"compatibility":"tfbridge20","namespaces":{"x":"Ex"}},"java":{"basePackage":"test.x"}}}`,
 		new(generate(t, provider)).Info())

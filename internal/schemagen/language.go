@@ -15,6 +15,9 @@ import (
 // compatibility selects the class and file names that the SDKs of bridged providers have.
 const compatibility = "tfbridge20"
 
+// liftResults is the setting that has an SDK return the one result of terraformConfig bare.
+const liftResults = "liftSingleValueMethodReturns"
+
 // newPackage returns a schema with the package's metadata and language settings, and no members.
 func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 	python := cmp.Or(p.Python, &info.Python{})
@@ -29,6 +32,7 @@ func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 		Language: map[string]pschema.RawMessage{
 			"nodejs": settings(p.JavaScript, map[string]any{
 				"compatibility": compatibility, "disableUnionOutputTypes": true, "packageDescription": p.Description,
+				liftResults: true,
 			}),
 			"python": settings(python, map[string]any{
 				"compatibility": compatibility, "pyproject": map[string]bool{"enabled": python.PyProject.Enabled},
@@ -36,10 +40,10 @@ func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 		},
 	}
 	if p.Golang != nil {
-		spec.Language["go"] = settings(p.Golang, map[string]any{"generateExtraInputTypes": true})
+		spec.Language["go"] = settings(p.Golang, map[string]any{"generateExtraInputTypes": true, liftResults: true})
 	}
 	if p.CSharp != nil {
-		spec.Language["csharp"] = settings(p.CSharp, map[string]any{"compatibility": compatibility})
+		spec.Language["csharp"] = settings(p.CSharp, map[string]any{"compatibility": compatibility, liftResults: true})
 	}
 	if p.Java != nil {
 		spec.Language["java"] = rawJSON(p.Java)
@@ -49,7 +53,6 @@ func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 
 // settings adds the author's settings for a language to Trestle's.
 func settings[T any](author *T, fixed map[string]any) pschema.RawMessage {
-	fixed["liftSingleValueMethodReturns"] = true
 	if author != nil {
 		// A struct's own JSON always fits a map.
 		_ = json.Unmarshal(rawJSON(author), &fixed)

@@ -92,6 +92,7 @@ func (g *generator) addDataSource(s subject, page docs.Page) error {
 	}
 	_, module, name := splitToken(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
+	o.resultsLead = s.category == tfshim.DataSources
 	members := visible(compiled.Root)
 
 	var spec pschema.FunctionSpec
@@ -106,6 +107,12 @@ func (g *generator) addDataSource(s subject, page docs.Page) error {
 			property.Secret = true
 			results.Properties[key] = property
 		}
+	} else if _, hasID := results.Properties["id"]; !hasID {
+		// Every published data source has an ID, so programs may name it.
+		results.Properties["id"] = pschema.PropertySpec{
+			TypeSpec: pschema.TypeSpec{Type: "string"}, Description: "The ID that the provider gives the result, if it gives one.",
+		}
+		results.Required = append(results.Required, "id")
 	}
 	if len(results.Properties) > 0 {
 		spec.ReturnType = &pschema.ReturnTypeSpec{ObjectTypeSpec: &results}

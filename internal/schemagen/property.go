@@ -43,10 +43,11 @@ type site struct {
 // enter returns the site of a member of the object at this site.
 func (at site) enter(member *shape.Shape) site {
 	name := string(member.Name)
-	if member.IsSequence() && !member.Flat && isObject(innermost(member)) {
-		name = inflector.Singularize(name)
-	}
+	// The type of a configuration variable has the variable's name as it is.
 	if at.name != "" {
+		if member.IsSequence() && !member.Flat && isObject(innermost(member)) {
+			name = inflector.Singularize(name)
+		}
 		name = upperFirst(name)
 	}
 	inner := site{name: at.name + name, path: append(slices.Clip(at.path), member.TerraformName), use: at.use, bare: at.bare}

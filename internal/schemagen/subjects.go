@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trestle-iac/trestle/internal/history"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -21,6 +22,8 @@ type subject struct {
 	token         string
 	doc           *info.Doc
 	deprecation   string
+	// since is greater for a subject that a later release added.
+	since int
 }
 
 var categoryNames = map[tfshim.Category]string{
@@ -67,12 +70,14 @@ func (g *generator) subjects() ([]subject, error) {
 	for _, resource := range resources {
 		g.resourceTokens[resource.token] = true
 		if _, found := slices.BinarySearch(listable, resource.terraformName); found {
-			subjects = append(subjects, subject{category: tfshim.ListResources, terraformName: resource.terraformName, token: resource.token})
+			resource.category, resource.doc = tfshim.ListResources, nil
+			subjects = append(subjects, resource)
 		}
 	}
-	// A block tends to be older than the resource that is later split from it, so the shorter name goes first.
+	// The older goes first. Without a history that is guessed to be the shorter name, since a block comes before
+	// the resource that is split from it.
 	slices.SortStableFunc(subjects, func(a, b subject) int {
-		return cmp.Or(cmp.Compare(a.category, b.category), cmp.Compare(len(a.terraformName), len(b.terraformName)))
+		return cmp.Or(a.since-b.since, cmp.Compare(a.category, b.category), len(a.terraformName)-len(b.terraformName))
 	})
 	return subjects, nil
 }
@@ -99,7 +104,7 @@ func mapped[T any](
 		if entries[name] != nil {
 			s = describe(entries[name])
 		}
-		s.category, s.terraformName = category, name
+		s.category, s.terraformName, s.since = category, name, history.Since(g.provider, category, name)
 		if s.token != "" {
 			subjects = append(subjects, s)
 		} else if !slices.Contains(g.provider.IgnoreMappings, name) {

@@ -34,6 +34,8 @@ type owner struct {
 	page                docs.Page
 	// hasState says that even the outputs can be written, to look a resource up.
 	hasState bool
+	// resultsLead says that a type shared by inputs and outputs requires what outputs do, as in published data sources.
+	resultsLead bool
 
 	// fieldNames maps the Terraform name of each field, at any depth, to its Pulumi name.
 	fieldNames map[string]string
@@ -152,12 +154,15 @@ func (o *owner) layout(object *shape.Shape, use direction) int {
 func (o *owner) objectType(object *shape.Shape, at site, refer referrer) pschema.ObjectTypeSpec {
 	members := visible(object)
 	spec := o.object(members, at, at.use, refer)
-	differing := map[string][]string{}
-	inputs := required(members, input)
+	inputs, outputs := required(members, input), required(members, output)
 	if at.use == output && !o.hasState {
 		inputs = nil
 	}
-	for key, names := range map[string][]string{"requiredInputs": inputs, "requiredOutputs": required(members, output)} {
+	if o.resultsLead {
+		spec.Required = outputs
+	}
+	differing := map[string][]string{}
+	for key, names := range map[string][]string{"requiredInputs": inputs, "requiredOutputs": outputs} {
 		if !slices.Equal(names, spec.Required) {
 			differing[key] = append([]string{}, names...)
 		}

@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/history"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
@@ -33,8 +35,8 @@ func TestDifferentTypesNeverShareAName(t *testing.T) {
 	// These names are published, so they must never change.
 	assert.Equal(t, []string{
 		"x:index/AclRule:AclRule", "x:index/AclRuleStatement:AclRuleStatement", "x:index/AclRuleStatementGeo:AclRuleStatementGeo",
-		"x:index/AclRuleStatementX1b14cf:AclRuleStatementX1b14cf", "x:index/QuotaLimit:QuotaLimit", 
-"x:index/QuotaLimitX1dbbf2:QuotaLimitX1dbbf2",
+		"x:index/AclRuleStatementX1b14cf:AclRuleStatementX1b14cf", "x:index/QuotaLimit:QuotaLimit",
+		"x:index/QuotaLimitX1dbbf2:QuotaLimitX1dbbf2",
 	}, keys(spec.Types))
 
 	resources["x_acl_rule_statement"] = fields{"geo": blocks(1, fields{"city": optionalString})}
@@ -44,6 +46,27 @@ func TestDifferentTypesNeverShareAName(t *testing.T) {
 	grown := generate(t, provider)
 	assert.Subset(t, grown.Types, spec.Types)
 	assert.Subset(t, grown.Resources, spec.Resources)
+}
+
+func TestHistoryKeepsAPublishedTypeName(t *testing.T) {
+	resources := map[string]fields{"x_acl_rule": {"statement": blocks(1, fields{"old": optionalString})}}
+	var metadata []byte
+	release := func() pschema.PackageSpec {
+		provider := withResources(resources)
+		provider.MetadataInfo = info.NewProviderMetadata(metadata)
+		require.NoError(t, provider.ApplyAutoAliases())
+		spec := generate(t, provider)
+		var err error
+		metadata, err = history.Record(provider)
+		require.NoError(t, err)
+		return spec
+	}
+	first := release()
+	resources["x_acl"] = fields{"rule_statement": blocks(1, fields{"new": optionalString})}
+	second := release()
+	assert.Subset(t, second.Types, first.Types)
+	assert.Len(t, second.Types, 2)
+	assert.Equal(t, second.Types, release().Types)
 }
 
 // statement unrolls a recursive block, sharing each level as the adapters do.

@@ -1,0 +1,58 @@
+package mapping
+
+import (
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
+)
+
+func TestMarshal(t *testing.T) {
+	type schemas = map[string]*schema.Schema
+	provider := &info.Provider{
+		Name: "x", Version: "1.2.3",
+		P: sdkv2.NewProvider(&schema.Provider{
+			Schema: schemas{"token": {Type: schema.TypeString, Optional: true, Sensitive: true}},
+			ResourcesMap: map[string]*schema.Resource{
+				"x_unmapped": {},
+				"x_thing": {Schema: schemas{
+					"urn":  {Type: schema.TypeString, Computed: true},
+					"tags": {Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeBool}},
+					"rule": {Type: schema.TypeSet, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: schemas{
+						"port": {Type: schema.TypeInt, Required: true, ForceNew: true},
+					}}},
+				}},
+			},
+			DataSourcesMap: map[string]*schema.Resource{"x_thing": {}},
+		}),
+		Resources: map[string]*info.Resource{"x_thing": {Tok: "x:index/thing:Thing", Fields: map[string]*info.Schema{
+			"rule": {MaxItemsOne: new(false), Elem: &info.Schema{Fields: map[string]*info.Schema{"port": {Name: "number"}}}},
+		}}},
+		DataSources: map[string]*info.DataSource{"x_thing": {Tok: "x:index/getThing:getThing"}},
+	}
+	data, err := Marshal("x", provider)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{
+		"name": "x", "version": "1.2.3",
+		"provider": {
+			"schema": {"token": {"type": 4, "optional": true, "sensitive": true}},
+			"resources": {"x_thing": {
+				"id": {"type": 4, "computed": true},
+				"urn": {"type": 4, "computed": true},
+				"tags": {"type": 6, "optional": true, "element": {"schema": {"type": 1}}},
+				"rule": {"type": 7, "optional": true, "maxItems": 1,
+					"element": {"resource": {"port": {"type": 2, "required": true, "forceNew": true}}}}
+			}},
+			"dataSources": {"x_thing": {"id": {"type": 4, "computed": true}}}
+		},
+		"resources": {"x_thing": {"tok": "x:index/thing:Thing", "fields": {
+			"urn": {"name": "xUrn"},
+			"rule": {"maxItemsOne": false, "element": {"fields": {"port": {"name": "number"}}}}
+		}}},
+		"dataSources": {"x_thing": {"tok": "x:index/getThing:getThing", "fields": {}}}
+	}`, string(data))
+}
