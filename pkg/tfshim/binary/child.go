@@ -44,15 +44,12 @@ var startTime = 15 * time.Second
 
 const loadRate = 10 << 20
 
-func newChild(path string, log func(string)) *child {
-	return &child{path: path, output: newOutput(log)}
-}
-
-func (c *child) start() error {
-	stat, err := os.Stat(c.path)
+func startChild(path string, log func(string)) (*child, error) {
+	stat, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	c := &child{path: path, output: newOutput(log)}
 	var socketDir string
 	c.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake,
@@ -75,9 +72,9 @@ func (c *child) start() error {
 	_ = os.RemoveAll(socketDir)
 	if err != nil {
 		c.close()
-		return c.startError(err)
+		return nil, c.startError(err)
 	}
-	return nil
+	return c, nil
 }
 
 func (c *child) dial() error {

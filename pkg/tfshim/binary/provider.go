@@ -31,12 +31,12 @@ type Provider struct {
 	log     func(string)
 	catalog *pluginwire.Catalog
 
-	// connect starts the child, once.
-	connect func() (*child, error)
-
-	mutex  sync.Mutex
-	child  *child
-	closed bool
+	mutex sync.Mutex
+	child *child
+	// called says that the child has had a call, and so may hold state.
+	called bool
+	// failure is why no child can be started.
+	failure error
 }
 
 var _ tfshim.Provider = (*Provider)(nil)
@@ -60,7 +60,6 @@ func Open(path string, options Options) (*Provider, error) {
 	if p.log == nil {
 		p.log = func(string) {}
 	}
-	p.connect = sync.OnceValues(p.start)
 	if p.catalog, err = p.loadCatalog(); err != nil {
 		p.Close()
 		return nil, err
@@ -75,11 +74,11 @@ func (p *Provider) loadCatalog() (*pluginwire.Catalog, error) {
 			return pluginwire.NewCatalog(schemas)
 		}
 	}
-	child, err := p.connect()
-	if err != nil {
+	var err error
+	if p.child, err = startChild(p.path, p.log); err != nil {
 		return nil, err
 	}
-	schemas, err := child.schemas()
+	schemas, err := p.child.schemas()
 	if err != nil {
 		return nil, err
 	}
@@ -96,49 +95,52 @@ func (p *Provider) loadCatalog() (*pluginwire.Catalog, error) {
 	return catalog, nil
 }
 
-func (p *Provider) start() (*child, error) {
-	child := newChild(p.path, p.log)
+// connect returns the child, starting it if need be. One that has died is not replaced, since its configuration has
+// gone with it.
+func (p *Provider) connect() (*child, error) {
 	p.mutex.Lock()
-	closed := p.closed
-	p.mutex.Unlock()
-	if closed {
-		return nil, errClosed
-	}
-	if err := child.start(); err != nil {
-		return nil, err
-	}
-	p.mutex.Lock()
-	p.child, closed = child, p.closed
-	p.mutex.Unlock()
-	if closed {
-		child.close()
-		return nil, errClosed
-	}
-	// A provider may count on being asked for its schema first, unless it has said otherwise.
-	if p.catalog != nil && !p.catalog.Capabilities.GetProviderSchemaOptional {
-		if _, err := child.invokeRaw(context.Background(), "GetProviderSchema"); err != nil {
-			return nil, err
+	defer p.mutex.Unlock()
+	p.called = true
+	if p.child == nil && p.failure == nil {
+		p.child, p.failure = startChild(p.path, p.log)
+		// A provider may count on being asked for its schema first, unless it has said otherwise.
+		if p.failure == nil && !p.catalog.Capabilities.GetProviderSchemaOptional {
+			_, p.failure = p.child.invokeRaw(context.Background(), "GetProviderSchema")
 		}
 	}
-	return child, nil
+	return p.child, p.failure
 }
 
-var errClosed = errors.New("the provider has been closed")
-
-// running returns the child, or nil if it has not been started.
+// running returns the child, or nil if there is none.
 func (p *Provider) running() *child {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return p.child
 }
 
-// Close ends the child process, if there is one, and waits for it.
+// Release frees the memory of a child that was started only to read its schemas. A later call starts another.
+func (p *Provider) Release() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if !p.called {
+		p.endChild()
+	}
+}
+
+var errClosed = errors.New("the provider has been closed")
+
+// Close ends the child process, if there is one, and waits for it. Later calls fail.
 func (p *Provider) Close() {
 	p.mutex.Lock()
-	p.closed = true
-	p.mutex.Unlock()
-	if child := p.running(); child != nil {
-		child.close()
+	defer p.mutex.Unlock()
+	p.failure = errClosed
+	p.endChild()
+}
+
+func (p *Provider) endChild() {
+	if p.child != nil {
+		p.child.close()
+		p.child = nil
 	}
 }
 

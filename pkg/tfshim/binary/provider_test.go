@@ -203,8 +203,9 @@ func TestChildDiesWithAKilledPlugin(t *testing.T) {
 func TestClosedProviderStaysClosed(t *testing.T) {
 	path := link(t, "terraform-provider-six")
 	cold := open(t, path, Options{})
+	child := cold.running()
 	cold.Close()
-	assert.NotNil(t, cold.running().process.state)
+	assert.NotNil(t, child.process.state)
 
 	cached := open(t, path, Options{})
 	_, err := cached.StopProvider(t.Context(), &p6.StopProviderRequest{})
@@ -213,6 +214,16 @@ func TestClosedProviderStaysClosed(t *testing.T) {
 	_, err = act(cached, "count")
 	assert.ErrorIs(t, err, errClosed)
 	assert.Nil(t, cached.running())
+}
+
+func TestReleaseEndsOnlyAChildThatHasHadNoCall(t *testing.T) {
+	p := open(t, link(t, "terraform-provider-six"), Options{})
+	p.Release()
+	assert.Nil(t, p.running())
+	_, err := act(p, "count")
+	require.NoError(t, err)
+	p.Release()
+	assert.NotNil(t, p.running())
 }
 
 func TestFileThatIsNoProvider(t *testing.T) {
