@@ -67,6 +67,8 @@ The ´route´ and ´backup´ blocks support:
 
 ## Attributes Reference
 
+´id´ is the router's ID. In addition to ´name´, the following are exported:
+
 * ´name´ - See above.
 * ´route/state´ - The route's state.
 

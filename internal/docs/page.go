@@ -60,6 +60,7 @@ var (
 	groupHeading     = regexp.MustCompile(`(?i)^(required|optional|read-only)\b`)
 	headingFiller    = regexp.MustCompile(`(?i)\b(nested|configuration blocks?|blocks?|arguments?|attributes?|reference|fields|schema)\b`)
 	blockIntro       = regexp.MustCompile(`(?is)\b(supports?|supported|blocks?|contains?|following|exports?|has|have|accepts?)\b.*:$`)
+	preamble         = regexp.MustCompile(`(?is)^(.*\w\W?\.\s+)?(in addition[^,]*,)?`)
 	quotedPath       = regexp.MustCompile("`([\\w./*\\[\\]#-]+)`")
 	pathName         = regexp.MustCompile(`[A-Za-z_][\w-]*`)
 	fieldItem        = regexp.MustCompile("(?s)^(?:<a [^>]*>\\s*</a>\\s*)?[*\\[]*`([\\w./*\\[\\]#-]+)`\\**(?:\\]\\([^)]*\\))?[\\s:–—-]*(.*)")
@@ -110,7 +111,7 @@ func (p *parser) read(node ast.Node) {
 		if node.Kind() == ast.KindList {
 			p.list(node, p.scopes)
 		} else if prose := p.prose(node); blockIntro.MatchString(prose) && !strings.HasPrefix(prose, ">") {
-			if p.scopes = quotedPaths(prose); p.scopes == nil {
+			if p.scopes = quotedPaths(preamble.ReplaceAllString(prose, "")); p.scopes == nil {
 				p.scopes = p.headed
 			}
 		}

@@ -25,8 +25,8 @@ type generator struct {
 
 	// resourceTokens holds the token of every resource, known before any is generated.
 	resourceTokens map[string]bool
-	// docNames maps the Terraform name of each resource and data source to what Pulumi's docs call it.
-	docNames map[string]string
+	// resourceNames and dataSourceNames map Terraform names to what Pulumi's docs call them.
+	resourceNames, dataSourceNames map[string]string
 	// layouts numbers each distinct object type, and claims holds the type that has each lower-cased token.
 	layouts map[string]int
 	claims  map[string]claim
@@ -39,7 +39,7 @@ type generator struct {
 func Generate(name, version string, provider *info.Provider, sink diag.Sink) (pschema.PackageSpec, error) {
 	g := &generator{
 		provider: provider, sink: sink,
-		resourceTokens: map[string]bool{}, docNames: map[string]string{},
+		resourceTokens: map[string]bool{}, resourceNames: map[string]string{}, dataSourceNames: map[string]string{},
 		layouts: map[string]int{}, claims: map[string]claim{},
 	}
 	if err := g.generate(name, version); err != nil {

@@ -80,7 +80,8 @@ func TestRequiredSets(t *testing.T) {
 		"id": computedString, "name": requiredString, "needed": requiredString, "extra": optionalString, "arn": computedString,
 		"marked": requiredString, "omitted": optionalString, "ingress": unflagged,
 		"filled": {Required: true, HasDefault: true}, "password": {Required: true, WriteOnly: true},
-		"rule": blocks(0, fields{"port": requiredString, "state": computedString}),
+		"rule":   blocks(0, fields{"port": requiredString, "state": computedString}),
+		"status": {Kind: tfshim.Object, Computed: true, Fields: fields{"code": computedString}},
 	}, map[string]*info.Schema{"marked": {MarkAsOptional: new(true)}, "omitted": {Omit: true}})
 	provider.SetAutonaming(20, "-")
 	spec := generate(t, provider)
@@ -88,7 +89,8 @@ func TestRequiredSets(t *testing.T) {
 	resource := spec.Resources[thing]
 	assert.Equal(t, []string{"extra", "filled", "ingresses", "marked", "name", "needed", "password", "rules"}, keys(resource.InputProperties))
 	assert.Equal(t, []string{"needed", "password"}, resource.RequiredInputs)
-	assert.Equal(t, []string{"arn", "filled", "name", "needed"}, resource.Required)
+	assert.Equal(t, []string{"arn", "filled", "name", "needed", "status"}, resource.Required)
+	assert.Empty(t, spec.Types["x:index/ThingStatus:ThingStatus"].Required)
 	assert.Equal(t, keys(resource.Properties), keys(resource.StateInputs.Properties))
 	assert.Empty(t, resource.StateInputs.Required)
 	assertJSON(t, `{"type":"object","properties":{"port":{"type":"number"}}}`, spec.Types["x:index/ThingIngress:ThingIngress"])
@@ -235,9 +237,9 @@ func TestMetadataAndLanguages(t *testing.T) {
 	provider.Java = &info.Java{BasePackage: "test.x"}
 	assertJSON(t, `{"name":"x","version":"1.0.0","description":"About.","license":"MIT","logoUrl":"https://x.test/logo",
 		"meta":{"moduleFormat":"(.*)(?:/[^/]*)"},"language":{
-		"nodejs":{"liftSingleValueMethodReturns":true,"compatibility":"tfbridge20","disableUnionOutputTypes":true,"packageDescription":"About.","dependencies":{"a":"1"}},
+		"nodejs":{"compatibility":"tfbridge20","disableUnionOutputTypes":true,"packageDescription":"About.","dependencies":{"a":"1"}},
 		"python":{"compatibility":"tfbridge20","pyproject":{"enabled":true},"inputTypes":"classes"},
-		"go":{"liftSingleValueMethodReturns":true,"generateExtraInputTypes":true,"importBasePath":"x.test/sdk/x","respectSchemaVersion":true},
-		"csharp":{"liftSingleValueMethodReturns":true,"compatibility":"tfbridge20","namespaces":{"x":"Ex"}},"java":{"basePackage":"test.x"}}}`,
+		"go":{"generateExtraInputTypes":true,"importBasePath":"x.test/sdk/x","respectSchemaVersion":true},
+		"csharp":{"compatibility":"tfbridge20","namespaces":{"x":"Ex"}},"java":{"basePackage":"test.x"}}}`,
 		new(generate(t, provider)).Info())
 }

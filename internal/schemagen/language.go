@@ -15,9 +15,6 @@ import (
 // compatibility selects the class and file names that the SDKs of bridged providers have.
 const compatibility = "tfbridge20"
 
-// liftResults is the setting that has an SDK return the one result of terraformConfig bare.
-const liftResults = "liftSingleValueMethodReturns"
-
 // newPackage returns a schema with the package's metadata and language settings, and no members.
 func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 	python := cmp.Or(p.Python, &info.Python{})
@@ -32,7 +29,6 @@ func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 		Language: map[string]pschema.RawMessage{
 			"nodejs": settings(p.JavaScript, map[string]any{
 				"compatibility": compatibility, "disableUnionOutputTypes": true, "packageDescription": p.Description,
-				liftResults: true,
 			}),
 			"python": settings(python, map[string]any{
 				"compatibility": compatibility, "pyproject": map[string]bool{"enabled": python.PyProject.Enabled},
@@ -40,10 +36,10 @@ func newPackage(name, version string, p *info.Provider) pschema.PackageSpec {
 		},
 	}
 	if p.Golang != nil {
-		spec.Language["go"] = settings(p.Golang, map[string]any{"generateExtraInputTypes": true, liftResults: true})
+		spec.Language["go"] = settings(p.Golang, map[string]any{"generateExtraInputTypes": true})
 	}
 	if p.CSharp != nil {
-		spec.Language["csharp"] = settings(p.CSharp, map[string]any{"compatibility": compatibility, liftResults: true})
+		spec.Language["csharp"] = settings(p.CSharp, map[string]any{"compatibility": compatibility})
 	}
 	if p.Java != nil {
 		spec.Language["java"] = rawJSON(p.Java)

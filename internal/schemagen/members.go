@@ -92,7 +92,7 @@ func (g *generator) addDataSource(s subject, page docs.Page) error {
 	}
 	_, module, name := splitToken(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
-	o.resultsLead = s.category == tfshim.DataSources
+	o.isDataSource = s.category == tfshim.DataSources
 	members := visible(compiled.Root)
 
 	var spec pschema.FunctionSpec

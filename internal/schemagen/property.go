@@ -170,13 +170,17 @@ func setDefault(property *pschema.PropertySpec, member *shape.Shape) error {
 	return err
 }
 
-// rename turns the Terraform names in a text into Pulumi's. A sibling is the likeliest to be meant.
+// rename turns the Terraform names in a text into Pulumi's. A sibling is the likeliest to be meant, and of a resource
+// and a data source with one name, the one of the owner's own kind.
 func (o *owner) rename(text string, siblings []*shape.Shape) string {
 	return docs.Rename(text, func(word string) string {
 		if i := slices.IndexFunc(siblings, func(s *shape.Shape) bool { return s.TerraformName == word }); i >= 0 {
 			return string(siblings[i].Name)
 		}
-		return cmp.Or(o.fieldNames[word], o.docNames[word])
+		if o.isDataSource {
+			return cmp.Or(o.fieldNames[word], o.dataSourceNames[word], o.resourceNames[word])
+		}
+		return cmp.Or(o.fieldNames[word], o.resourceNames[word], o.dataSourceNames[word])
 	})
 }
 

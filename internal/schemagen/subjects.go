@@ -61,14 +61,15 @@ func (g *generator) subjects() ([]subject, error) {
 		}
 	}
 
-	for _, s := range slices.Concat(dataSources, resources) {
-		g.docNames[s.terraformName] = docName(s.token)
+	for _, s := range dataSources {
+		g.dataSourceNames[s.terraformName] = docName(s.token)
 	}
 	for token := range g.provider.ExtraResources {
 		g.resourceTokens[token] = true
 	}
 	for _, resource := range resources {
 		g.resourceTokens[resource.token] = true
+		g.resourceNames[resource.terraformName] = docName(resource.token)
 		if _, found := slices.BinarySearch(listable, resource.terraformName); found {
 			resource.category, resource.doc = tfshim.ListResources, nil
 			subjects = append(subjects, resource)

@@ -33,9 +33,8 @@ type owner struct {
 	label, module, name string
 	page                docs.Page
 	// hasState says that even the outputs can be written, to look a resource up.
-	hasState bool
-	// resultsLead says that a type shared by inputs and outputs requires what outputs do, as in published data sources.
-	resultsLead bool
+	hasState     bool
+	isDataSource bool
 
 	// fieldNames maps the Terraform name of each field, at any depth, to its Pulumi name.
 	fieldNames map[string]string
@@ -151,14 +150,17 @@ func (o *owner) layout(object *shape.Shape, use direction) int {
 }
 
 // objectType describes a nested type. Node.js alone can require one set of members in inputs and another in outputs.
+// For the other languages, as in published SDKs, a resource's types follow its inputs and a data source's its outputs.
 func (o *owner) objectType(object *shape.Shape, at site, refer referrer) pschema.ObjectTypeSpec {
 	members := visible(object)
 	spec := o.object(members, at, at.use, refer)
 	inputs, outputs := required(members, input), required(members, output)
-	if at.use == output && !o.hasState {
+	switch {
+	case o.hasState:
+		spec.Required = inputs
+	case at.use == output:
 		inputs = nil
-	}
-	if o.resultsLead {
+	case o.isDataSource:
 		spec.Required = outputs
 	}
 	differing := map[string][]string{}
