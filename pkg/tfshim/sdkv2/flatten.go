@@ -54,7 +54,7 @@ func (f flatmap) write(key string, s *schema.Schema, read, given any) error {
 		f[key+".%"] = Unknown
 	case s.Type == schema.TypeMap:
 		entries, _ := read.(map[string]any)
-		f.writeUntyped(key, entries, anyMap)
+		f.writeMap(key, elementSchema(s), entries)
 	case s.Type != schema.TypeList && s.Type != schema.TypeSet:
 		if given == Unknown {
 			read = Unknown
@@ -73,6 +73,17 @@ func (f flatmap) write(key string, s *schema.Schema, read, given any) error {
 		}
 	}
 	return nil
+}
+
+func (f flatmap) writeMap(key string, element *schema.Schema, entries map[string]any) {
+	f[key+".%"] = strconv.Itoa(len(entries))
+	for name, entry := range entries {
+		// A reader leaves the entries of a map as they were given.
+		if whole, isInt := entry.(int); isInt && element != nil && element.Type == schema.TypeFloat {
+			entry = float64(whole)
+		}
+		f.writeUntyped(join(key, name), entry, anyMap)
+	}
 }
 
 // writeSet puts each element under its hash, and keeps the first of those that share one. The hash of an element
@@ -155,6 +166,6 @@ func hashElement(set *schema.Schema, field *tfshim.Field, element cty.Value) (in
 	if !element.IsKnown() || element.IsNull() {
 		return 0, false
 	}
-	_, hash, err := readElement(set, toInputs(field, element, keepEmptyBlocks))
+	_, hash, err := readElement(set, toInputs(field, element, asState))
 	return hash, err == nil
 }

@@ -13,16 +13,17 @@ import (
 // Unknown stands for an unknown value in Terraform inputs and in a flatmap. The SDK chose it, but does not export it.
 const Unknown = "74D93920-ED26-11E3-AC10-0800200C9A66"
 
-// emptyBlocks says what becomes of a block with no elements. The SDK drops it from config and keeps it in state.
-type emptyBlocks bool
+// role says whose rules a value follows. In config, the SDK drops a block with no elements and reads a whole float as
+// an int. In state, it loses a set's element in which nothing is set. Each changes the hash of an enclosing element.
+type role uint8
 
 const (
-	dropEmptyBlocks emptyBlocks = false
-	keepEmptyBlocks emptyBlocks = true
+	asConfig role = iota
+	asState
 )
 
 // toInputs gives a value as the plain Go data that the SDK's readers take. Null members are left out.
-func toInputs(field *tfshim.Field, v cty.Value, empty emptyBlocks) any {
+func toInputs(field *tfshim.Field, v cty.Value, as role) any {
 	v, _ = v.Unmark()
 	switch {
 	case !v.IsKnown():
@@ -34,11 +35,14 @@ func toInputs(field *tfshim.Field, v cty.Value, empty emptyBlocks) any {
 	case v.Type() == cty.Bool:
 		return v.True()
 	case v.Type() == cty.Number:
-		return toNumber(field, v.AsBigFloat())
+		return toNumber(v.AsBigFloat(), field.Integer || as == asConfig)
 	case field.IsSequence():
 		elements := []any{}
 		for _, element := range v.Elements() {
-			elements = append(elements, toInputs(field.Elem, element, empty))
+			input := toInputs(field.Elem, element, as)
+			if as == asConfig || field.Kind == tfshim.List || hasKeys(field.Elem, input) {
+				elements = append(elements, input)
+			}
 		}
 		return elements
 	}
@@ -48,26 +52,31 @@ func toInputs(field *tfshim.Field, v cty.Value, empty emptyBlocks) any {
 		if field.Kind == tfshim.Object {
 			memberField = field.Fields[key.AsString()]
 		}
-		member := toInputs(memberField, value, empty)
+		member := toInputs(memberField, value, as)
 		elements, isSequence := member.([]any)
 		isEmptyBlock := isSequence && len(elements) == 0 && memberField.Form == tfshim.Block
-		if member != nil && (!isEmptyBlock || empty == keepEmptyBlocks) {
+		if member != nil && (!isEmptyBlock || as == asState) {
 			members[key.AsString()] = member
 		}
 	}
 	return members
 }
 
-func toNumber(field *tfshim.Field, number *big.Float) any {
-	if whole, accuracy := number.Int64(); field.Integer && accuracy == big.Exact {
+// hasKeys reports whether an input leaves any trace in a flatmap.
+func hasKeys(field *tfshim.Field, input any) bool {
+	members, isMap := input.(map[string]any)
+	return input != nil && (field.Kind != tfshim.Object || !isMap || len(members) > 0)
+}
+
+func toNumber(number *big.Float, preferInt bool) any {
+	if whole, accuracy := number.Int64(); preferInt && accuracy == big.Exact {
 		return int(whole)
 	}
 	nearest, _ := number.Float64()
 	return nearest
 }
 
-// newConfig wraps Terraform inputs. The SDK's NewResourceConfigRaw would turn whole floats into ints, which hash
-// differently from the state that it then writes.
+// newConfig wraps Terraform inputs. The SDK's NewResourceConfigRaw would turn the whole floats of state into ints.
 func newConfig(inputs map[string]any) *terraform.ResourceConfig {
 	return &terraform.ResourceConfig{Raw: inputs, Config: inputs, ComputedKeys: unknownKeys(nil, "", inputs)}
 }

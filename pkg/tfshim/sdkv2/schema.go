@@ -51,7 +51,7 @@ func describeRoot(members map[string]*schema.Schema) (_ *tfshim.Schema, err erro
 		return nil, err
 	}
 	flatmap := func(config cty.Value) (map[string]string, error) {
-		inputs, _ := toInputs(root, config, dropEmptyBlocks).(map[string]any)
+		inputs, _ := toInputs(root, config, asConfig).(map[string]any)
 		return flatten(&schema.ConfigFieldReader{Config: newConfig(inputs), Schema: members})
 	}
 	return &tfshim.Schema{Root: root, LinkedSDK: true, Flatmap: flatmap}, nil
