@@ -5,6 +5,7 @@ package testprovider
 import (
 	"context"
 
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -36,6 +37,13 @@ func Info() info.Provider {
 		"testprovider_token": {Tok: "testprovider:index/openToken:openToken"},
 	}
 	provider.Functions = map[string]*info.Function{"cache_key": {Tok: "testprovider:index/cacheKey:cacheKey"}}
+	// An overlay stands for code that is written by hand in each SDK, so the minimal schema leaves it out.
+	provider.ExtraTypes = map[string]schema.ComplexTypeSpec{"testprovider:index/WorkerRequest:WorkerRequest": {
+		ObjectTypeSpec: schema.ObjectTypeSpec{
+			Type: "object", IsOverlay: true, Description: "The request that a worker's script is given.",
+			Properties: map[string]schema.PropertySpec{"url": {TypeSpec: schema.TypeSpec{Type: "string"}}},
+		},
+	}}
 	return provider
 }
 
