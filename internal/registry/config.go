@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -19,7 +21,11 @@ import (
 	"github.com/trestle-iac/trestle/internal/textfile"
 )
 
-const maxConfigBytes = 256 << 10
+const (
+	maxConfigBytes = 256 << 10
+	// maxConfigBrackets bounds nesting, in which the HCL library's errors take quadratic time.
+	maxConfigBrackets = 2000
+)
 
 // cliConfig is what the OpenTofu or Terraform CLI config says about installing providers.
 type cliConfig struct {
@@ -79,6 +85,12 @@ func (c *cliConfig) add(file string, text []byte) (err error) {
 			err = errSyntax
 		}
 	}()
+	if !utf8.Valid(text) || bytes.Contains(text, []byte{0}) {
+		return errors.New("its encoding is not recognised; save it as UTF-8")
+	}
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxConfigBrackets {
+		return fmt.Errorf("it has more than the limit of %d blocks and lists", maxConfigBrackets)
+	}
 	parsed, err := hcl.ParseBytes(text)
 	if position := (*parser.PosError)(nil); errors.As(err, &position) {
 		return fmt.Errorf("line %d, column %d: %w", position.Pos.Line, position.Pos.Column, errSyntax)

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
@@ -119,20 +121,14 @@ func (s *Server) Publish(provider, version string, archive []byte) Release {
 	}
 	checksum := fmt.Sprintf("%x", sha256.Sum256(archive))
 	checksums := checksum + "  " + filename + "\n"
-	var signature, key bytes.Buffer
+	var signature bytes.Buffer
 	require.NoError(s.t, openpgp.DetachSign(&signature, s.Key, strings.NewReader(checksums), s.KeyConfig))
-	armored, err := armor.Encode(&key, openpgp.PublicKeyType, nil)
-	require.NoError(s.t, err)
-	require.NoError(s.t, s.Key.Serialize(armored))
-	require.NoError(s.t, armored.Close())
 
 	s.documents[r.Archive], s.documents[r.Checksums], s.documents[r.Signature] = archive, []byte(checksums), signature.Bytes()
 	s.put(r.Description, object{
 		"protocols": []string{"5.0"}, "os": runtime.GOOS, "arch": runtime.GOARCH, "filename": filename, "shasum": checksum,
 		"download_url": r.Archive, "shasums_url": r.Checksums, "shasums_signature_url": r.Signature,
-		"signing_keys": object{"gpg_public_keys": []object{
-			{"key_id": s.Key.PrimaryKey.KeyIdString(), "ascii_armor": key.String()},
-		}},
+		"signing_keys": s.SigningKeys(),
 	})
 	s.put(r.MirrorEntry, object{"archives": object{Platform: object{"url": r.Archive, "hashes": []string{s.hash(archive)}}}})
 
@@ -146,6 +142,24 @@ func (s *Server) Publish(provider, version string, archive []byte) Release {
 	s.put(path.Join("/v1/providers", provider, "versions"), object{"versions": listed})
 	s.put(path.Join("/mirror", provider, "index.json"), object{"versions": mirrored})
 	return r
+}
+
+// SigningKeys is the current key, as a release's description gives it.
+func (s *Server) SigningKeys() map[string]any {
+	var key bytes.Buffer
+	armored, err := armor.Encode(&key, openpgp.PublicKeyType, nil)
+	require.NoError(s.t, err)
+	require.NoError(s.t, s.Key.Serialize(armored))
+	require.NoError(s.t, armored.Close())
+	return object{"gpg_public_keys": []object{{"key_id": s.Key.PrimaryKey.KeyIdString(), "ascii_armor": key.String()}}}
+}
+
+// Trusting returns a transport for another process, from a server's CertFile.
+func Trusting(certFile string) (http.RoundTripper, error) {
+	certificate, err := os.ReadFile(certFile)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	return &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}, err
 }
 
 // hash is what `tofu providers mirror` lists, or the archive's own checksum if it cannot be read.
