@@ -91,7 +91,8 @@ func (c *cliConfig) add(file string, text []byte) (err error) {
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxConfigBrackets {
 		return fmt.Errorf("it has more than the limit of %d blocks and lists", maxConfigBrackets)
 	}
-	parsed, err := hcl.ParseBytes(text)
+	// With carriage returns alone, one comment would hide the rest of the file.
+	parsed, err := hcl.ParseString(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if position := (*parser.PosError)(nil); errors.As(err, &position) {
 		return fmt.Errorf("line %d, column %d: %w", position.Pos.Line, position.Pos.Column, errSyntax)
 	} else if err != nil {

@@ -150,6 +150,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 	for _, text := range []string{
 		"\ufeff" + windows,
 		wide,
+		"# note\r" + strings.ReplaceAll(windows, "\n", ""),
 		"# note\nplugin_cache_dir = \"$HOME/x\"\ndisable_checkpoint = true\n/* note */" + strings.TrimSpace(windows),
 		installation(`dev_overrides { "a/b" = "/x" } direct { exclude = ["*/*/*"] } network_mirror { url = %q }`,
 			strings.TrimSuffix(f.MirrorURL, "/")),
