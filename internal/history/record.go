@@ -75,45 +75,42 @@ func recordMembers(object *tfshim.Field, recorded map[string]*metadata.Field, ov
 	members := map[string]*metadata.Field{}
 	maps.Copy(members, recorded)
 	for name, field := range object.Fields {
-		if member := record(field, recorded[name], memberOverride(override, name), true); member != nil {
+		own := memberOverride(override, name)
+		if field.Kind == tfshim.Object && (recorded[name] == nil || recorded[name].Fields == nil) {
+			// The file keeps a single object's members where it keeps those of a collection's elements.
+			field, own = &tfshim.Field{Kind: tfshim.Map, Elem: field}, &info.Schema{Elem: own}
+		}
+		if member := record(field, recorded[name], own); member != nil {
 			members[name] = member
 		}
 	}
 	return members
 }
 
-// record returns nil for a field with no list or set in it.
-func record(field *tfshim.Field, recorded *metadata.Field, override *info.Schema, isMember bool) *metadata.Field {
-	if field.Kind == tfshim.Object {
-		members := recordMembers(field, recordedMembers(recorded), override)
-		switch {
-		case len(members) == 0:
-			return nil
-		case isMember:
-			return &metadata.Field{Elem: &metadata.Field{Fields: members}}
-		}
-		return &metadata.Field{Fields: members}
-	}
-	if field.Elem == nil {
-		return nil
-	}
-	if recorded == nil {
-		recorded = &metadata.Field{}
+// record returns nil for a field that has never had a list or set in it. A retyped field keeps its earlier record too.
+func record(field *tfshim.Field, recorded *metadata.Field, override *info.Schema) *metadata.Field {
+	var result metadata.Field
+	if recorded != nil {
+		result = *recorded
 	}
 	if override == nil {
 		override = &info.Schema{}
 	}
-	result := &metadata.Field{Elem: record(field.Elem, recorded.Elem, override.Elem, false)}
 	switch {
-	case !field.IsSequence() && result.Elem == nil:
-		return nil
 	case !field.IsSequence():
 	case override.MaxItemsOne != nil:
 		result.MaxItemsOne = override.MaxItemsOne
-	case recorded.MaxItemsOne != nil:
-		result.MaxItemsOne = recorded.MaxItemsOne
-	default:
+	case result.MaxItemsOne == nil:
 		result.MaxItemsOne = new(field.MaxItems == 1)
 	}
-	return result
+	if field.Elem != nil {
+		result.Elem = record(field.Elem, result.Elem, override.Elem)
+	}
+	if field.Kind == tfshim.Object {
+		result.Fields = recordMembers(field, recordedMembers(recorded), override)
+	}
+	if result.MaxItemsOne == nil && result.Elem == nil && len(result.Fields) == 0 {
+		return nil
+	}
+	return &result
 }

@@ -33,7 +33,7 @@ func parseYAML(s *source, d *document) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			return err
+			return p.withLine(err)
 		case len(top.Content) == 0 || formOf(top.Content[0]) == nullForm:
 			continue
 		case seen:
@@ -44,6 +44,16 @@ func parseYAML(s *source, d *document) error {
 			return err
 		}
 	}
+}
+
+// withLine quotes the line that a syntax error names, which shows up a tab or a no-break space.
+func (p *yamlParser) withLine(err error) error {
+	var line int
+	if _, scanErr := fmt.Sscanf(err.Error(), "yaml: line %d:", &line); scanErr != nil || line < 1 || line >= len(p.lineStarts) {
+		return err
+	}
+	text := bytes.TrimRight(p.text[p.lineStarts[line-1]:p.lineStarts[line]], "\r\n")
+	return fmt.Errorf("%w; the line reads %.80q", err, text)
 }
 
 func formOf(node *yaml.Node) form {

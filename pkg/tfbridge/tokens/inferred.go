@@ -45,19 +45,22 @@ func InferredModules(provider *info.Provider, finalize Make, options *InferredMo
 			rests = append(rests, rest)
 		}
 	}
-	modules := inferModules(rests, cmp.Or(o.MinimumModuleSize, defaultModuleSize), cmp.Or(o.MimimumSubmoduleSize, defaultModuleSize))
+	moduleSize := cmp.Or(max(o.MinimumModuleSize, 0), defaultModuleSize)
+	groups := group(rests, cmp.Or(o.MimimumSubmoduleSize, defaultModuleSize))
 
 	return strategy("", finalize, func(terraformName string) (string, string, error) {
 		rest, err := cutPrefix(terraformName, prefix)
 		if err != nil {
 			return "", "", err
 		}
-		for stem := rest; stem != ""; stem = parent(stem) {
-			if modules[stem] {
-				return tokenname.Camel(stem), cmp.Or(rest[len(stem):], stem), nil
-			}
+		stem := rest
+		for stem != "" && groups[stem] == 0 {
+			stem = parent(stem)
 		}
-		return cmp.Or(o.MainModule, indexModule), rest, nil
+		if groups[stem] >= moduleSize {
+			return tokenname.Camel(stem), cmp.Or(rest[len(stem):], stem), nil
+		}
+		return tokenname.Camel(cmp.Or(o.MainModule, indexModule)), rest, nil
 	}), nil
 }
 
@@ -94,9 +97,9 @@ func commonPrefix(sorted []string) string {
 	return first[:n]
 }
 
-// inferModules returns the stems, a name's first words, that become modules. Longer stems are judged first: one with
-// enough names keeps them, and any other hands them to the stem a word shorter.
-func inferModules(names []string, moduleSize, submoduleSize int) map[string]bool {
+// group counts the names that stay under each stem, a name's first words. Longer stems are judged first: one with
+// too few names hands them to the stem a word shorter.
+func group(names []string, submoduleSize int) map[string]int {
 	sizes := map[string]int{}
 	var stems []string
 	for _, name := range names {
@@ -106,19 +109,13 @@ func inferModules(names []string, moduleSize, submoduleSize int) map[string]bool
 		}
 	}
 	slices.Sort(stems)
-	modules := map[string]bool{}
 	for _, stem := range slices.Backward(slices.Compact(stems)) {
-		needed := submoduleSize
-		if parent(stem) == "" {
-			needed = moduleSize
-		}
-		if sizes[stem] < needed {
-			sizes[parent(stem)] += sizes[stem]
-		} else {
-			modules[stem] = sizes[stem] >= moduleSize
+		if shorter := parent(stem); shorter != "" && sizes[stem] < submoduleSize {
+			sizes[shorter] += sizes[stem]
+			delete(sizes, stem)
 		}
 	}
-	return modules
+	return sizes
 }
 
 // parent drops a stem's last word.

@@ -12,22 +12,19 @@ const inferredModuleSize = 2
 func KnownModulesWithInferredFallback(
 	provider *info.Provider, prefix, defaultModule string, modules []string, finalize tokens.Make,
 ) (tokens.Strategy, error) {
-	return withFallback(tokens.KnownModules(prefix, defaultModule, modules, finalize), provider, prefix, defaultModule, finalize)
+	return withFallback(tokens.KnownModules(prefix, defaultModule, modules, finalize), provider, prefix, finalize)
 }
 
 // MappedModulesWithInferredFallback is tokens.MappedModules, and tokens.InferredModules where that fails.
 func MappedModulesWithInferredFallback(
 	provider *info.Provider, prefix, defaultModule string, modules map[string]string, finalize tokens.Make,
 ) (tokens.Strategy, error) {
-	return withFallback(tokens.MappedModules(prefix, defaultModule, modules, finalize), provider, prefix, defaultModule, finalize)
+	return withFallback(tokens.MappedModules(prefix, defaultModule, modules, finalize), provider, prefix, finalize)
 }
 
-func withFallback(
-	first tokens.Strategy, provider *info.Provider, prefix, defaultModule string, finalize tokens.Make,
-) (tokens.Strategy, error) {
+func withFallback(first tokens.Strategy, provider *info.Provider, prefix string, finalize tokens.Make) (tokens.Strategy, error) {
 	second, err := tokens.InferredModules(provider, finalize, &tokens.InferredModulesOpts{
 		TfPkgPrefix:          prefix,
-		MainModule:           defaultModule,
 		MinimumModuleSize:    inferredModuleSize,
 		MimimumSubmoduleSize: inferredModuleSize,
 	})
