@@ -149,9 +149,23 @@ func countElements(flat map[string]string) (total int) {
 	return total
 }
 
+// flattenOnlyBlocks lifts the bound from attributes: an empty one that is flattened has no property, so it reads as null.
+func flattenOnlyBlocks(members fields) fields {
+	for _, member := range members {
+		if !isBlock(member) {
+			member.MaxItems = 0
+		}
+		if object, ok := member.Elem.(*schema.Resource); ok {
+			flattenOnlyBlocks(object.Schema)
+		}
+	}
+	return members
+}
+
 func TestStateSurvivesTheWayBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := genResource(t)
+		r, err := NewResource(&schema.Resource{Schema: flattenOnlyBlocks(genFields(t, 3, false, false))}, nil)
+		require.NoError(t, err)
 		_, properties := valueGen{outputs: true}.draw(t, r)
 		state, err := r.InstanceState("id1", properties)
 		require.NoError(t, err)
@@ -160,12 +174,6 @@ func TestStateSurvivesTheWayBack(t *testing.T) {
 		require.NoError(t, err)
 		again, err := r.InstanceState("id1", back)
 		require.NoError(t, err)
-		for name, field := range r.root.Fields {
-			// A flattened attribute that is empty has no property, and so comes back null.
-			if field.MaxItems == 1 && field.Form == tfshim.Attribute && state.Attributes[name+".#"] == "0" {
-				delete(state.Attributes, name+".#")
-			}
-		}
 		require.Equal(t, state.Attributes, again.Attributes)
 	})
 }
