@@ -38,6 +38,15 @@ func Edited(collection *shape.Shape, later, earlier []cty.Value) []int {
 	return p.partners
 }
 
+// Configured pairs the elements of a configured collection with the elements of a state that they stand for,
+// edited or not.
+func Configured(collection *shape.Shape, config, state []cty.Value) []int {
+	p := newPairing(collection.Elem, config, state)
+	p.byLikeness(unwritten)
+	p.byResemblance(collection)
+	return p.partners
+}
+
 // Locate pairs the elements of a Terraform collection with the inputs that they came from.
 // With guess set, it also pairs those that the provider has altered.
 func Locate(collection *shape.Shape, elems []cty.Value, inputs []resource.PropertyValue, guess bool) []int {

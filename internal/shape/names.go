@@ -23,6 +23,9 @@ func propertyName(member *Shape, siblings map[string]*tfshim.Field, overrides ma
 			name = plural
 		}
 	}
+	if name == "pulumi" {
+		return "pulumiInfo" // Pulumi's schema reserves that name everywhere
+	}
 	return CamelCase(name)
 }
 

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/trestle-iac/trestle/internal/history"
+	"github.com/trestle-iac/trestle/internal/legacy"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -39,6 +41,9 @@ func CompileResource(provider *info.Provider, name string) (*Resource, error) {
 	if err := renameReserved(provider, name, schema, overrides); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if overrides, err = history.Pin(provider, tfshim.Resources, name, schema.Root, overrides); err != nil {
+		return nil, err
+	}
 	entity, err := compileEntity(name, schema, overrides)
 	if err != nil {
 		return nil, err
@@ -59,6 +64,9 @@ func CompileDataSource(provider *info.Provider, category tfshim.Category, name s
 	if author := provider.EphemeralResources[name]; author != nil && category == tfshim.EphemeralResources {
 		overrides = author.Fields
 	}
+	if overrides, err = history.Pin(provider, category, name, schema.Root, overrides); err != nil {
+		return nil, err
+	}
 	return compileEntity(name, schema, overrides)
 }
 
@@ -73,6 +81,9 @@ func CompileConfig(provider *info.Provider) (*Entity, error) {
 	// The engine puts the plugin's own version among the provider's inputs.
 	if schema.Root.Fields["version"] != nil {
 		rename(overrides, "version", CamelCase(snakePrefix(provider)+"_version"))
+	}
+	if overrides, err = history.PinConfig(provider, schema.Root, overrides); err != nil {
+		return nil, err
 	}
 	return compileEntity("provider configuration", schema, overrides)
 }
@@ -99,17 +110,16 @@ func addAutoName(provider *info.Provider, root *tfshim.Field, overrides map[stri
 	}
 }
 
-// renameReserved moves the fields "urn", "pulumi" and "id" out of Pulumi's way. An "id" that only the provider sets,
+// renameReserved moves the fields "urn" and "id" out of Pulumi's way. An "id" that only the provider sets,
 // and that may be shown, is Pulumi's ID and stays.
 func renameReserved(provider *info.Provider, name string, schema *tfshim.Schema, overrides map[string]*info.Schema) error {
 	fields, prefix := schema.Root.Fields, snakePrefix(provider)
-	short := strings.TrimLeft(strings.TrimPrefix(name, provider.GetResourcePrefix()), "_")
+	short := strings.TrimLeft(strings.TrimPrefix(legacy.RealName(provider.P, tfshim.Resources, name), provider.GetResourcePrefix()), "_")
 	reserved := []struct {
 		name       string
 		candidates []string
 	}{
 		{"urn", []string{prefix + "_urn"}},
-		{"pulumi", []string{"pulumi_info"}},
 		{"id", []string{short + "_id", prefix + "_" + short + "_id", "resource_id", prefix + "_id"}},
 	}
 	for _, r := range reserved {
@@ -128,7 +138,7 @@ func renameReserved(provider *info.Provider, name string, schema *tfshim.Schema,
 			}
 		}
 		if free == "" {
-			return fmt.Errorf("Pulumi reserves the name %q, and its substitutes are taken; override its Name", r.name)
+			return fmt.Errorf("the name %q is reserved in Pulumi, and its substitutes are taken; override its Name", r.name)
 		}
 		rename(overrides, r.name, CamelCase(free))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -52,7 +53,7 @@ func (c *Converter) ToTerraform(properties resource.PropertyMap) (cty.Value, err
 	if len(problems) > 0 {
 		return cty.NilVal, problems
 	}
-	return markSecrets(c.root, given, values.Release(c.root, held)), nil
+	return secrets.MarkValue(c.root, given, values.Release(c.root, held), Secret), nil
 }
 
 // FromTerraform converts an object of the schema's type to properties.
@@ -71,39 +72,4 @@ func (c *Converter) FromTerraform(v cty.Value) (resource.PropertyMap, error) {
 		converted = marshal.Rewrite(converted, marshal.Secret)
 	}
 	return marshal.Object(converted), nil
-}
-
-// markSecrets marks the parts of v that are secret in the value it was converted from.
-func markSecrets(s *shape.Shape, given resource.PropertyValue, v cty.Value) cty.Value {
-	if !given.ContainsSecrets() {
-		return v
-	}
-	given, secret := marshal.Unwrap(given)
-	if secret || !values.Present(v) || s.Info.Transform != nil {
-		return v.Mark(Secret)
-	}
-	switch properties, elems := marshal.Object(given), marshal.Array(given); {
-	case s.Kind == tfshim.Object:
-		return values.Record(s, func(i int) cty.Value {
-			return markSecrets(s.Members[i], properties[s.Members[i].Name], values.Member(s, v, i))
-		})
-	case s.Kind == tfshim.List:
-		if s.Flat {
-			elems = []resource.PropertyValue{given}
-		}
-		marked := v.AsValueSlice()
-		for i := range marked {
-			marked[i] = markSecrets(s.Elem, elems[i], marked[i])
-		}
-		return cty.ListVal(marked)
-	case s.Kind == tfshim.Map:
-		marked := v.AsValueMap()
-		for key, entry := range properties {
-			if name := cty.NormalizeString(string(key)); entry.ContainsSecrets() {
-				marked[name] = markSecrets(s.Elem, entry, marked[name])
-			}
-		}
-		return cty.MapVal(marked)
-	}
-	return v.Mark(Secret)
 }

@@ -1,0 +1,93 @@
+// Package lifecycle holds Terraform's rules for planning a change, as pure functions of a shape and values.
+package lifecycle
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/match"
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// Proposed returns the new state that a provider is asked to plan from: the config, in which each computed attribute
+// that is not configured has its prior value.
+//
+// The rule reaches into blocks and nested attributes, and not into plain attributes. Elements of lists are paired by
+// index, of maps by key, and of sets by match.Derived.
+func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
+	if !s.Has(shape.Computeds) || !values.Present(config) || !values.Present(prior) {
+		return config
+	}
+	switch s.Kind {
+	case tfshim.Object:
+		return values.Record(s, func(i int) cty.Value {
+			return proposedMember(s.Members[i], values.Member(s, prior, i), values.Member(s, config, i))
+		})
+	case tfshim.Map:
+		entries, priors := values.Entries(config), values.Entries(prior)
+		for key, entry := range entries {
+			if before, existed := priors[key]; existed {
+				entries[key] = Proposed(s.Elem, before, entry)
+			}
+		}
+		return values.Map(s, entries)
+	case tfshim.List:
+		elems, priors := values.Elements(config), values.Elements(prior)
+		for i := range min(len(elems), len(priors)) {
+			elems[i] = Proposed(s.Elem, priors[i], elems[i])
+		}
+		return values.Sequence(s, elems)
+	case tfshim.Set:
+		if !s.Elem.Has(shape.Computeds) {
+			return config
+		}
+		elems, priors := values.Elements(config), values.Elements(prior)
+		for i, partner := range match.Derived(s.Elem, elems, priors) {
+			if partner != match.None {
+				elems[i] = Proposed(s.Elem, priors[partner], elems[i])
+			}
+		}
+		return values.Sequence(s, elems)
+	}
+	return config
+}
+
+func proposedMember(s *shape.Shape, prior, config cty.Value) cty.Value {
+	switch {
+	case isBlock(s):
+		return Proposed(s, prior, config)
+	case s.Computed && config.IsNull():
+		// A nested value with a part that only a user can set was configured, and has now been removed.
+		if s.Optional && s.Form == tfshim.NestedAttribute && holdsConfigured(s, prior) {
+			return config
+		}
+		return prior
+	case s.Form == tfshim.NestedAttribute:
+		return Proposed(s, prior, config)
+	}
+	return config
+}
+
+func isBlock(s *shape.Shape) bool { return s.Form == tfshim.Block || s.Form == tfshim.GroupBlock }
+
+// holdsConfigured reports whether a nested value has an attribute that is set and not computed.
+func holdsConfigured(s *shape.Shape, v cty.Value) bool {
+	if !values.Present(v) {
+		return false
+	}
+	if s.Elem != nil {
+		for _, elem := range v.AsValueSlice() {
+			if holdsConfigured(s.Elem, elem) {
+				return true
+			}
+		}
+	}
+	for i, member := range s.Members {
+		value := values.Member(s, v, i)
+		if !value.IsNull() && !member.Computed || member.Form == tfshim.NestedAttribute && holdsConfigured(member, value) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,70 @@
+package state
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
+)
+
+// resembles reports whether an output could have been made from the raw state that a "replace" node holds.
+// If not, the output has been edited since.
+func resembles(output, raw resource.PropertyValue) bool {
+	output, raw = marshal.Bare(output), marshal.Bare(raw)
+	members, elems := marshal.Object(raw), marshal.Array(raw)
+	_, isDynamic := members["type"]
+	switch {
+	case output.IsNull() || isDynamic && len(members) <= 2 && resembles(output, members["value"]):
+		return true
+	case raw.IsArray() && output.IsArray() && slices.EqualFunc(output.ArrayValue(), elems, resembles):
+		return true
+	case raw.IsArray():
+		return len(elems) > 0 && (resembles(output, elems[0]) || resemblesTuple(marshal.Object(output), elems))
+	case raw.IsObject():
+		return output.IsObject() && resemblesObject(output.ObjectValue(), members)
+	}
+	return output.DeepEquals(raw) || spells(raw, output) || spells(output, raw)
+}
+
+// spells reports whether a string is a spelling of a bool or a number, as a Type override may make one of the other.
+func spells(text, v resource.PropertyValue) bool {
+	if !text.IsString() {
+		return false
+	}
+	if truth, err := strconv.ParseBool(text.StringValue()); err == nil && v.IsBool() {
+		return truth == v.BoolValue()
+	}
+	number, err := strconv.ParseFloat(text.StringValue(), 64)
+	return err == nil && v.IsNumber() && number == v.NumberValue()
+}
+
+func resemblesTuple(output resource.PropertyMap, items []resource.PropertyValue) bool {
+	for i, item := range items {
+		if !resembles(output[resource.PropertyKey("t"+strconv.Itoa(i))], item) {
+			return false
+		}
+	}
+	return output != nil
+}
+
+// resemblesObject compares the members whose names can be told without a schema.
+func resemblesObject(output, raw resource.PropertyMap) bool {
+	shared := 0
+	for key, member := range output {
+		counterpart, found := raw[key]
+		if !found {
+			counterpart, found = raw[resource.PropertyKey(shape.SnakeCase(string(key)))]
+		}
+		if found && !resembles(member, counterpart) {
+			return false
+		}
+		if found {
+			shared++
+		}
+	}
+	_, isDynamic := raw["type"]
+	return len(output) <= len(raw) && (shared > 0 || !isDynamic || len(raw) != 2)
+}
