@@ -1,0 +1,104 @@
+package explain
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+const unknownText = "[unknown]"
+
+// secretMark is the cty mark of what is not shown.
+type secretMark struct{}
+
+// mask marks the parts of a value that are secret in the inputs it came from.
+func mask(root *shape.Shape, inputs resource.PropertyMap, v cty.Value) cty.Value {
+	return secrets.MarkValue(root, resource.NewProperty(inputs), v, secretMark{})
+}
+
+// toJSON writes a masked value for encoding/json.
+func toJSON(v cty.Value, keepNulls bool) any {
+	switch t := v.Type(); {
+	case v.IsMarked():
+		return secrets.Mask
+	case !v.IsKnown():
+		return unknownText
+	case v.IsNull():
+		return nil
+	case t == cty.String:
+		return v.AsString()
+	case t == cty.Bool:
+		return v.True()
+	case t == cty.Number:
+		return json.Number(values.NumberText(v))
+	case t.IsObjectType() || t.IsMapType():
+		members := map[string]any{}
+		for name, member := range v.AsValueMap() {
+			if keepNulls || t.IsMapType() || !member.IsNull() {
+				members[name] = toJSON(member, keepNulls)
+			}
+		}
+		return members
+	}
+	elems := []any{}
+	for _, elem := range v.AsValueSlice() {
+		elems = append(elems, toJSON(elem, keepNulls))
+	}
+	return elems
+}
+
+// maskFlatmap masks each entry whose field is secret in any element, and leaves out the keys of secret maps.
+func maskFlatmap(root *shape.Shape, flat map[string]string, masked cty.Value) map[string]string {
+	shown := make(map[string]string, len(flat))
+	for key, text := range flat {
+		steps := strings.Split(key, ".")
+		if kept, secret := secretSteps(root, steps, []cty.Value{masked}); secret {
+			key, text = strings.Join(steps[:kept], "."), secrets.Mask
+		}
+		shown[key] = text
+	}
+	return shown
+}
+
+// secretSteps reports whether a flat key leads into a secret, and after how many steps. The candidates are the values
+// that the key may so far refer to, as a set's elements are known only by their hashes.
+func secretSteps(s *shape.Shape, steps []string, candidates []cty.Value) (kept int, secret bool) {
+	var next []cty.Value
+	child, taken := s.Elem, 1
+	if len(steps) > 0 && s.Kind == tfshim.Object {
+		child = s.TerraformMember(steps[0])
+	}
+	for _, v := range candidates {
+		switch {
+		case v.IsMarked():
+			return 0, true
+		case len(steps) == 0 || child == nil || !values.Present(v):
+		case s.Kind == tfshim.Object:
+			next = append(next, v.GetAttr(steps[0]))
+		case s.Kind == tfshim.Map:
+			if entry, found := v.AsValueMap()[strings.Join(steps, ".")]; found {
+				next, taken = append(next, entry), len(steps)
+			}
+		case s.Kind == tfshim.List:
+			if i, err := strconv.Atoi(steps[0]); err == nil && i < v.LengthInt() {
+				next = append(next, v.Index(cty.NumberIntVal(int64(i))))
+			}
+		case steps[0] != "#":
+			next = append(next, v.AsValueSlice()...)
+		}
+	}
+	// The SDK may have filled a secret field in from the environment.
+	if s.Secret || len(steps) == 0 || child == nil {
+		return 0, s.Secret
+	}
+	kept, secret = secretSteps(child, steps[taken:], next)
+	return taken + kept, secret
+}

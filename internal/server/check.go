@@ -1,0 +1,69 @@
+package server
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/trestle-iac/trestle/internal/inputs"
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+// conflict matches the ways in which the SDK and the Framework's validators say that two attributes exclude each other.
+var conflict = regexp.MustCompile(`Conflicting configuration arguments|Invalid combination of arguments|Invalid Attribute Combination`)
+
+// Check adds Pulumi-side defaults to a resource's inputs, and validates them. No other RPC rejects inputs.
+func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return operate(ctx, s, request, func(o *operation) (*pulumirpc.CheckResponse, error) {
+		defaults := inputs.Defaults{URN: o.urn, Seed: request.GetRandomSeed(), Old: o.inputs(request.GetOlds()), Record: true}
+		if autonaming := request.GetAutonaming(); autonaming != nil {
+			defaults.Autonaming = &info.ComputeDefaultAutonamingOptions{
+				ProposedName: autonaming.GetProposedName(), Mode: info.ComputeDefaultAutonamingOptionsMode(autonaming.GetMode()),
+			}
+		}
+		news, err := o.preCheck(o.inputs(request.GetNews()))
+		if err != nil {
+			return nil, err
+		}
+
+		checked, err := o.check(news, defaults)
+		// The protocol does not say what a name conflicts with, so a generated one gives way if that helps.
+		if names, _ := marshal.Defaulted(checked); err != nil && len(names) > 0 && conflict.MatchString(err.Error()) {
+			defaults.SkipAutoNames = true
+			if unnamed, retryErr := o.check(news, defaults); retryErr == nil {
+				checked, err = unnamed, nil
+			}
+		}
+		failures, err := o.failures(err)
+		return &pulumirpc.CheckResponse{Inputs: wire(checked), Failures: failures}, err
+	})
+}
+
+func (o *operation) preCheck(news resource.PropertyMap) (resource.PropertyMap, error) {
+	callback := o.resource.Info.PreCheckCallback
+	if o.err != nil || callback == nil {
+		return news, o.err
+	}
+	config := *o.server.config.Load()
+	edited, err := callback(o.ctx, marshal.PlainMap(news), marshal.PlainMap(config))
+	return secrets.Collect(news, config).Except(news).MarkCopies(secrets.Carry(news, edited)), err
+}
+
+func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (resource.PropertyMap, error) {
+	root := o.resource.Root
+	filled, problems := defaults.Apply(o.ctx, root, news)
+	checked := secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
+	o.server.redactor.Learn(checked)
+	if len(problems) > 0 {
+		return checked, problems
+	}
+	config, err := configOf(root, checked, marshal.Written, o.assets)
+	if err != nil {
+		return checked, err
+	}
+	return checked, o.provider.ValidateResource(o.ctx, config)
+}

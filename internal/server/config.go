@@ -1,0 +1,178 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/diff"
+	"github.com/trestle-iac/trestle/internal/inputs"
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/values"
+)
+
+// configure is handle for a request about the provider's configuration.
+func configure[Response any](ctx context.Context, s *Server, urn string, body func(*call, *shape.Entity) (*Response, error)) (*Response, error) {
+	return handle(ctx, s, resource.URN(urn), "provider "+s.catalog.Load().Name, func(c *call) (*Response, error) {
+		entity, err := c.catalog.config()
+		if err != nil {
+			return nil, err
+		}
+		return body(c, entity)
+	})
+}
+
+// CheckConfig validates the provider's configuration, and returns it as it is stored.
+func (s *Server) CheckConfig(ctx context.Context, request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return configure(ctx, s, request.GetUrn(), func(c *call, entity *shape.Entity) (*pulumirpc.CheckResponse, error) {
+		news := c.inputs(request.GetNews())
+		if c.err != nil {
+			return nil, c.err
+		}
+		checked, err := c.checkConfig(entity, news)
+		if err != nil {
+			failures, err := c.failures(err)
+			return &pulumirpc.CheckResponse{Inputs: request.GetNews(), Failures: failures}, err
+		}
+		stored := encodeConfig(checked)
+		for key, v := range news {
+			if isEngineKey(entity.Root, key) {
+				stored[key] = v
+			}
+		}
+		return &pulumirpc.CheckResponse{Inputs: wire(stored)}, nil
+	})
+}
+
+func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (resource.PropertyMap, error) {
+	given, filled, err := c.settings(entity.Root, news)
+	if err != nil {
+		return nil, err
+	}
+	if callback := c.catalog.Info.PreConfigureCallback; callback != nil {
+		edited := marshal.PlainMap(given)
+		if err := callback(edited, configView{entity.Root, filled}); err != nil {
+			return nil, err
+		}
+		if given, filled, err = c.settings(entity.Root, secrets.Collect(given).MarkCopies(secrets.Carry(given, edited))); err != nil {
+			return nil, err
+		}
+	}
+	config, err := configOf(entity.Root, filled, marshal.Written, nil)
+	if err != nil {
+		return nil, err
+	}
+	// Defaults are stored or not as Pulumi's own bridge does it, so that a stack can go back to it unchanged.
+	if entity.Schema.LinkedSDK {
+		filled = given
+	}
+	return filled, c.client(entity).ValidateProvider(c.ctx, config)
+}
+
+// settings decodes the provider's inputs, and returns them without and with the author's defaults.
+func (c *call) settings(root *shape.Shape, encoded resource.PropertyMap) (given, filled resource.PropertyMap, err error) {
+	given, problems := decodeConfig(root, encoded)
+	filled, more := inputs.Defaults{URN: c.urn}.Apply(c.ctx, root, given)
+	given = secrets.MarkFields(root, resource.NewProperty(given)).ObjectValue()
+	filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
+	c.server.redactor.Learn(filled)
+	return given, filled, append(problems, more...).Err()
+}
+
+// configView is a configuration as a PreConfigureCallback sees it.
+type configView struct {
+	root     *shape.Shape
+	settings resource.PropertyMap
+}
+
+func (v configView) IsSet(name string) bool {
+	member := v.root.TerraformMember(name)
+	return member != nil && !marshal.Bare(v.settings[member.Name]).IsNull()
+}
+
+// DiffConfig compares two configurations by value, however they are encoded.
+func (s *Server) DiffConfig(ctx context.Context, request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	return configure(ctx, s, request.GetUrn(), func(c *call, entity *shape.Entity) (*pulumirpc.DiffResponse, error) {
+		root := entity.Root
+		olds, news := c.inputs(cmp.Or(request.GetOldInputs(), request.GetOlds())), c.inputs(request.GetNews())
+		typed := func(encoded resource.PropertyMap) cty.Value {
+			// What does not decode is CheckConfig's to report.
+			_, settings, _ := c.settings(root, encoded)
+			config, _ := configOf(root, settings, marshal.Stored, nil)
+			return config
+		}
+		before, after := typed(olds), typed(news)
+
+		var changes []diff.Change
+		report := func(key resource.PropertyKey, had, has, replace bool) {
+			change := diff.Change{Path: resource.PropertyPath{string(key)}, Replace: replace && had, InOldInputs: true}
+			if !had {
+				change.Kind = diff.Add
+			} else if !has {
+				change.Kind = diff.Delete
+			}
+			changes = append(changes, change)
+		}
+		for i, member := range root.Members {
+			if old, current := values.Member(root, before, i), values.Member(root, after, i); !values.Equal(old, current) {
+				forces := member.Info.ForcesProviderReplace
+				report(member.Name, !values.IsEmpty(old), !values.IsEmpty(current), forces != nil && *forces)
+			}
+		}
+		for _, key := range engineKeys {
+			if root.Member(key) == nil && !olds[key].DeepEquals(news[key]) {
+				report(key, olds.HasValue(key), news.HasValue(key), false)
+			}
+		}
+		return diffResponse(changes), c.err
+	})
+}
+
+// Configure configures the provider.
+func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	return configure(ctx, s, request.GetUrn(), func(c *call, entity *shape.Entity) (*pulumirpc.ConfigureResponse, error) {
+		encoded := c.inputs(request.GetArgs())
+		if request.GetArgs() == nil {
+			for key, text := range request.GetVariables() {
+				encoded[resource.PropertyKey(key[strings.LastIndex(key, ":")+1:])] = resource.NewProperty(text)
+			}
+		}
+		_, settings, err := c.settings(entity.Root, encoded)
+		if err = cmp.Or(c.err, err); err != nil {
+			return nil, err
+		}
+		config, err := configOf(entity.Root, settings, marshal.Stored, nil)
+		if err != nil {
+			return nil, err
+		}
+		s.config.Store(&settings)
+		return &pulumirpc.ConfigureResponse{AcceptSecrets: true, SupportsPreview: true, SupportsAutonamingConfiguration: true},
+			c.client(entity).Configure(c.ctx, config)
+	})
+}
+
+// Call answers the provider's one method, terraformConfig, with its configuration under Terraform's names.
+func (s *Server) Call(ctx context.Context, request *pulumirpc.CallRequest) (*pulumirpc.CallResponse, error) {
+	return configure(ctx, s, "", func(c *call, entity *shape.Entity) (*pulumirpc.CallResponse, error) {
+		if method := "pulumi:providers:" + c.catalog.Name + "/terraformConfig"; request.GetTok() != method {
+			return nil, fmt.Errorf("there is no method %q; the only one is %q", request.GetTok(), method)
+		}
+		settings := *s.config.Load()
+		config, err := configOf(entity.Root, settings, marshal.Stored, nil)
+		result := marshal.Untyped(config).ObjectValue()
+		maps.DeleteFunc(result, func(_ resource.PropertyKey, v resource.PropertyValue) bool { return v.IsNull() })
+		returned := resource.NewProperty(result)
+		if settings.ContainsSecrets() {
+			returned = resource.MakeSecret(returned)
+		}
+		return &pulumirpc.CallResponse{Return: wire(resource.PropertyMap{"result": returned})}, err
+	})
+}

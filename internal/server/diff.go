@@ -1,0 +1,92 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/trestle-iac/trestle/internal/diff"
+	"github.com/trestle-iac/trestle/internal/inputs"
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
+)
+
+// Diff says what the provider plans for a resource's new inputs.
+func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	return operate(ctx, s, request, func(o *operation) (*pulumirpc.DiffResponse, error) {
+		olds, oldInputs, news := o.outputs(request.GetOlds()), o.inputs(request.GetOldInputs()), o.inputs(request.GetNews())
+		stored, err := o.open(request.GetId(), olds)
+		if err != nil {
+			return nil, err
+		}
+		config, err := o.config(news)
+		if err != nil {
+			return nil, err
+		}
+
+		// An object that is tainted or gone is replaced whatever its inputs, and Create plans that from a null prior.
+		changes := []diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}}
+		if !stored.Tainted {
+			c, err := o.planUpdate(stored, config, request.GetIgnoreChanges())
+			if err != nil {
+				return nil, err
+			}
+			if !c.prior.Value.IsNull() {
+				changes = o.changes(c, olds, oldInputs, news)
+			}
+		}
+		response := diffResponse(changes)
+		response.DeleteBeforeReplace = len(response.Replaces) > 0 &&
+			(o.resource.Info.DeleteBeforeReplace || inputs.ChoseName(o.resource.Root, news))
+		return response, nil
+	})
+}
+
+// changes explains a plan. The engine keeps the outputs of an unchanged resource, so an input that has become
+// secret, or has stopped being so, is a change too.
+func (o *operation) changes(c change, olds, oldInputs, news resource.PropertyMap) (changes []diff.Change) {
+	root := o.resource.Root
+	if !c.isNone() {
+		return diff.Changes(root, diff.Plan{
+			Prior: c.prior.Value, Planned: c.planned.Value, Replacing: c.replacing, Legacy: c.planned.Legacy,
+			OldOutputs: olds, OldInputs: oldInputs, NewInputs: news,
+		})
+	}
+	for _, member := range root.Members {
+		if news[member.Name].ContainsSecrets() || oldInputs[member.Name].ContainsSecrets() {
+			oldInput, newInput := secrets.MarkFields(member, oldInputs[member.Name]), secrets.MarkFields(member, news[member.Name])
+			if secrets.Remarked(oldInput, newInput, olds[member.Name]) {
+				changes = append(changes, diff.Change{Path: resource.PropertyPath{string(member.Name)}})
+			}
+		}
+	}
+	return changes
+}
+
+var diffKinds = map[diff.Kind][2]pulumirpc.PropertyDiff_Kind{
+	diff.Update: {pulumirpc.PropertyDiff_UPDATE, pulumirpc.PropertyDiff_UPDATE_REPLACE},
+	diff.Add:    {pulumirpc.PropertyDiff_ADD, pulumirpc.PropertyDiff_ADD_REPLACE},
+	diff.Delete: {pulumirpc.PropertyDiff_DELETE, pulumirpc.PropertyDiff_DELETE_REPLACE},
+}
+
+func diffResponse(changes []diff.Change) *pulumirpc.DiffResponse {
+	response := &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE, HasDetailedDiff: true}
+	if len(changes) == 0 {
+		return response
+	}
+	response.Changes = pulumirpc.DiffResponse_DIFF_SOME
+	response.DetailedDiff = make(map[string]*pulumirpc.PropertyDiff, len(changes))
+	for _, c := range changes {
+		property, entry := c.Path[0].(string), &pulumirpc.PropertyDiff{Kind: diffKinds[c.Kind][0], InputDiff: c.InOldInputs}
+		response.Diffs = append(response.Diffs, property)
+		if c.Replace {
+			entry.Kind = diffKinds[c.Kind][1]
+			response.Replaces = append(response.Replaces, property)
+		}
+		response.DetailedDiff[marshal.PathText(c.Path)] = entry
+	}
+	response.Diffs, response.Replaces = slices.Compact(response.Diffs), slices.Compact(response.Replaces)
+	return response
+}

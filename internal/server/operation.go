@@ -1,0 +1,58 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/client"
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/pkg/normalize"
+)
+
+// operation is an RPC on one resource.
+type operation struct {
+	*call
+	resource *shape.Resource
+	provider client.Client
+	assets   *marshal.Assets
+}
+
+type resourceRequest interface {
+	GetUrn() string
+	GetType() string
+}
+
+// operate is handle for a request about a resource.
+func operate[Response any](ctx context.Context, s *Server, request resourceRequest, body func(*operation) (*Response, error)) (*Response, error) {
+	urn, token, subject := resource.URN(request.GetUrn()), request.GetType(), request.GetType()
+	if urn.IsValid() {
+		token = string(urn.Type())
+		subject = fmt.Sprintf("%s %q", token, urn.Name())
+	}
+	return handle(ctx, s, urn, subject, func(c *call) (*Response, error) {
+		compiled, err := c.catalog.resource(token)
+		if err != nil {
+			return nil, err
+		}
+		return body(&operation{call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets()})
+	})
+}
+
+// configOf returns the Terraform config that inputs stand for.
+func configOf(root *shape.Shape, inputs resource.PropertyMap, mode marshal.Mode, assets *marshal.Assets) (cty.Value, error) {
+	config, problems := marshal.ToTerraform(root, resource.NewProperty(inputs), mode, assets)
+	return normalize.Blocks(root.Field, config), problems.Err()
+}
+
+// config reads inputs that have been checked, perhaps by an earlier provider.
+func (o *operation) config(inputs resource.PropertyMap) (cty.Value, error) {
+	return configOf(o.resource.Root, inputs, marshal.Stored, o.assets)
+}
+
+func (o *operation) refreshesBeforeUpdate() bool {
+	return o.catalog.Info.RefreshBeforeUpdate || o.resource.Info.RefreshBeforeUpdate
+}

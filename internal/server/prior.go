@@ -1,0 +1,77 @@
+package server
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/trestle-iac/trestle/internal/client"
+	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/state"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+// prior is a stored object, upgraded to the provider's schema.
+type prior struct {
+	client.Object
+	state.Status
+}
+
+// open gives the provider back what it last returned, and takes what it makes of that today.
+func (o *operation) open(id string, outputs resource.PropertyMap) (prior, error) {
+	if o.err != nil {
+		return prior{}, o.err
+	}
+	author := o.resource.Info
+	outputs, version, err := o.migrate(outputs)
+	if err != nil {
+		return prior{}, err
+	}
+	stored, err := state.Open(o.resource, id, outputs, version, o.assets)
+	if err != nil {
+		return prior{}, err
+	}
+	if len(stored.Misfits) > 0 && author.TransformFromState == nil && author.PreStateUpgradeHook == nil {
+		o.warnf("the stored outputs %v do not fit %s, as happens when state is edited by hand; the outputs are used",
+			stored.Misfits, marshal.DeltaKey)
+	}
+	object, err := o.provider.Upgrade(o.ctx, stored)
+	return prior{Object: object, Status: stored.Status}, err
+}
+
+// migrate runs the author's callbacks on stored outputs, and returns them with their schema version.
+func (o *operation) migrate(stored resource.PropertyMap) (outputs resource.PropertyMap, version int64, err error) {
+	outputs = stored
+	if transform := o.resource.Info.TransformFromState; transform != nil {
+		if outputs, err = transform(o.ctx, marshal.PlainMap(outputs)); err != nil {
+			return nil, 0, fmt.Errorf("TransformFromState: %w", err)
+		}
+		outputs = withBookkeeping(outputs, stored)
+	}
+	if version, err = state.Version(o.resource, outputs, o.catalog.Info.EnableZeroDefaultSchemaVersion); err != nil {
+		return nil, 0, err
+	}
+	if hook := o.resource.Info.PreStateUpgradeHook; hook != nil {
+		version, outputs, err = hook(info.PreStateUpgradeHookArgs{
+			PriorState: marshal.PlainMap(outputs), PriorStateSchemaVersion: version, ResourceSchemaVersion: o.resource.Schema.Version,
+		})
+		if err != nil {
+			return nil, 0, fmt.Errorf("PreStateUpgradeHook: %w", err)
+		}
+		outputs = withBookkeeping(outputs, stored)
+	}
+	return outputs, version, nil
+}
+
+// withBookkeeping puts back what a callback that builds a new map has left out. A callback may drop the delta.
+func withBookkeeping(edited, stored resource.PropertyMap) resource.PropertyMap {
+	outputs := resource.PropertyMap{}
+	for _, key := range []resource.PropertyKey{marshal.MetaKey, marshal.ExtrasKey} {
+		if v, present := stored[key]; present {
+			outputs[key] = v
+		}
+	}
+	maps.Copy(outputs, edited)
+	return outputs
+}

@@ -1,0 +1,72 @@
+// Package tfbridge is what the author of a provider calls: Main, the types of the overrides, and their helpers.
+package tfbridge
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
+
+	"github.com/trestle-iac/trestle/internal/explain"
+	"github.com/trestle-iac/trestle/internal/mapping"
+	"github.com/trestle-iac/trestle/internal/refcheck"
+	"github.com/trestle-iac/trestle/internal/server"
+)
+
+// Main is the whole of a provider's binary. It serves the package to Pulumi, with the schema that tfgen wrote, and
+// exits with status 1 on a failure.
+//
+// The binary also answers "explain [--json] TOKEN INPUTS.json", "-version" and "-get-provider-info".
+func Main(name, version string, provider ProviderInfo, schema []byte) {
+	if err := run(name, version, &provider, schema, os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(name, version string, provider *ProviderInfo, schema []byte, args []string) error {
+	if provider.P == nil {
+		return fmt.Errorf("the ProviderInfo of %s has no P", name)
+	}
+	command := ""
+	if len(args) > 0 {
+		command = args[0]
+	}
+	switch command {
+	case "explain":
+		return explain.Command(args[1:], provider, os.Stdout)
+	case "-version", "--version":
+		_, err := fmt.Println(version)
+		return err
+	case "-get-provider-info", "--get-provider-info":
+		data, err := mapping.Marshal(name, provider)
+		if err == nil {
+			_, err = fmt.Println(string(data))
+		}
+		return err
+	}
+	return server.Serve(server.Options{Package: server.Package{
+		Name: name, Version: version, Info: provider,
+		Schema: func() ([]byte, error) { return servedSchema(name, schema) },
+	}})
+}
+
+// servedSchema returns the schema, or its minimal form if PULUMI_<NAME>_MINIMAL_SCHEMA is true.
+func servedSchema(name string, schema []byte) ([]byte, error) {
+	variable := "PULUMI_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_MINIMAL_SCHEMA"
+	if !cmdutil.IsTruthy(os.Getenv(variable)) {
+		return schema, nil
+	}
+	var spec pschema.PackageSpec
+	if err := json.Unmarshal(schema, &spec); err != nil {
+		return nil, fmt.Errorf("the embedded schema of %s is not valid: %w", name, err)
+	}
+	minimal, err := refcheck.Minimal(&spec)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(minimal)
+}
