@@ -74,8 +74,16 @@ type override struct {
 	Name        string                 `json:"name,omitempty"`
 	MaxItemsOne *bool                  `json:"maxItemsOne,omitempty"`
 	Asset       *info.AssetTranslation `json:"asset,omitempty"`
+	Default     *defaultValue          `json:"default,omitempty"`
 	Element     *override              `json:"element,omitempty"`
 	Fields      overrides              `json:"fields,omitempty"`
+}
+
+// defaultValue says that a field may be left out. A default's value may be secret, so it is not given.
+type defaultValue struct {
+	AutoNamed bool     `json:"autonamed,omitempty"`
+	IsFunc    bool     `json:"isFunc,omitempty"`
+	EnvVars   []string `json:"envvars,omitempty"`
 }
 
 // Marshal returns the mapping of the package with that name.
@@ -155,6 +163,9 @@ func (d describer) field(s *shape.Shape) (*field, *override) {
 		f.Type = typeInt
 	}
 	o := &override{Name: s.Info.Name, MaxItemsOne: s.Info.MaxItemsOne, Asset: s.Info.Asset}
+	if def := s.Info.Default; def != nil {
+		o.Default = &defaultValue{AutoNamed: def.AutoNamed, IsFunc: def.From != nil || def.ComputeDefault != nil, EnvVars: def.EnvVars}
+	}
 	// A field keeps its Terraform name when a sibling has taken its Pulumi one.
 	if string(s.Name) == s.TerraformName && shape.CamelCase(s.TerraformName) != s.TerraformName {
 		o.Name = s.TerraformName
@@ -175,7 +186,7 @@ func (d describer) field(s *shape.Shape) (*field, *override) {
 		f.Element = &element{}
 		f.Element.Schema, o.Element = d.field(s.Elem)
 	}
-	if o.Name == "" && o.MaxItemsOne == nil && o.Asset == nil && o.Element == nil {
+	if o.Name == "" && o.MaxItemsOne == nil && o.Asset == nil && o.Default == nil && o.Element == nil {
 		return f, nil
 	}
 	return f, o

@@ -20,6 +20,7 @@ func TestMarshal(t *testing.T) {
 			ResourcesMap: map[string]*schema.Resource{
 				"x_unmapped": {},
 				"x_thing": {Schema: schemas{
+					"name": {Type: schema.TypeString, Required: true},
 					"urn":  {Type: schema.TypeString, Computed: true},
 					"tags": {Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeBool}},
 					"rule": {Type: schema.TypeSet, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: schemas{
@@ -34,6 +35,7 @@ func TestMarshal(t *testing.T) {
 		}}},
 		DataSources: map[string]*info.DataSource{"x_thing": {Tok: "x:index/getThing:getThing"}},
 	}
+	provider.SetAutonaming(10, "-")
 	data, err := Marshal("x", provider)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{
@@ -42,6 +44,7 @@ func TestMarshal(t *testing.T) {
 			"schema": {"token": {"type": 4, "optional": true, "sensitive": true}},
 			"resources": {"x_thing": {
 				"id": {"type": 4, "computed": true},
+				"name": {"type": 4, "required": true},
 				"urn": {"type": 4, "computed": true},
 				"tags": {"type": 6, "optional": true, "element": {"schema": {"type": 1}}},
 				"rule": {"type": 7, "optional": true, "maxItems": 1,
@@ -50,6 +53,7 @@ func TestMarshal(t *testing.T) {
 			"dataSources": {"x_thing": {"id": {"type": 4, "computed": true}}}
 		},
 		"resources": {"x_thing": {"tok": "x:index/thing:Thing", "fields": {
+			"name": {"default": {"autonamed": true, "isFunc": true}},
 			"urn": {"name": "xUrn"},
 			"rule": {"maxItemsOne": false, "element": {"fields": {"port": {"name": "number"}}}}
 		}}},

@@ -51,12 +51,12 @@ func Generate(name, version string, provider *info.Provider, sink diag.Sink) (ps
 func (g *generator) generate(name, version string) error {
 	switch {
 	case g.provider.P == nil:
-		return errors.New("ProviderInfo.P is not set")
+		return errors.New("there is no Terraform provider; set ProviderInfo.P")
 	case name == "":
 		return errors.New("the package has no name; set ProviderInfo.Name")
 	case g.provider.UpstreamRepoPath != "":
 		if _, err := os.ReadDir(g.provider.UpstreamRepoPath); err != nil {
-			return fmt.Errorf("ProviderInfo.UpstreamRepoPath: %w", err)
+			return fmt.Errorf("reading the docs under UpstreamRepoPath: %w", err)
 		}
 	}
 	g.spec = newPackage(name, version, g.provider)
@@ -114,10 +114,27 @@ func (g *generator) check() error {
 		}
 		return err
 	}
+	if !hasOverlays(&g.spec) {
+		return nil
+	}
 	if _, err := refcheck.Minimal(&g.spec); err != nil {
 		return fmt.Errorf("the minimal schema: %w", err)
 	}
 	return nil
+}
+
+// hasOverlays reports whether a schema differs from its minimal form.
+func hasOverlays(spec *pschema.PackageSpec) (found bool) {
+	for _, t := range spec.Types {
+		found = found || t.IsOverlay
+	}
+	for _, resource := range spec.Resources {
+		found = found || resource.IsOverlay
+	}
+	for _, function := range spec.Functions {
+		found = found || function.IsOverlay
+	}
+	return found
 }
 
 func (g *generator) warn(format string, args ...any) {

@@ -41,7 +41,7 @@ func TestPropertyTypes(t *testing.T) {
 		"primitive":  {&tfshim.Field{Kind: tfshim.Number}, info.Schema{Type: "string"}, `{"type":"string"}`, ""},
 		"archive":    {optionalString, info.Schema{Asset: &info.AssetTranslation{Kind: info.FileArchive}}, `{"$ref":"pulumi.json#/Archive"}`, ""},
 		"enum":       {optionalString, info.Schema{Type: "x:index/Size:Size"}, size, ""},
-		"enum array": {list, info.Schema{Type: "x:index/Size:Size[]"}, `{"type":"array","items":` + size + `}`, ""},
+		"enum array": {list, info.Schema{Type: "x:index/Size:Size[]"}, `{"type":"array","items":{"$ref":"#/types/x:index/Size:Size"}}`, ""},
 		"enum items": {list, info.Schema{Elem: &info.Schema{Type: "x:index/Size:Size"}}, `{"type":"array","items":` + size + `}`, ""},
 		"resource":   {optionalString, info.Schema{Type: thing}, resource, `{"type":"string"}`},
 		"alternatives": {
@@ -125,6 +125,7 @@ func TestEveryCategory(t *testing.T) {
 		"x:index/getThingTag:getThingTag",
 	}, keys(spec.Types))
 	assert.Equal(t, []string{"region"}, spec.Config.Required)
+	assert.Equal(t, []string{"region"}, spec.Provider.RequiredInputs)
 	assert.Equal(t, []string{"assumeRoles", "region"}, keys(spec.Provider.InputProperties))
 	assert.Contains(t, spec.Functions, spec.Provider.Methods["terraformConfig"])
 	assert.Equal(t, []string{"filters"}, keys(spec.Resources[thing].ListInputs.Properties))

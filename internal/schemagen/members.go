@@ -163,8 +163,8 @@ func (g *generator) addProvider() error {
 	members := visible(config.Root)
 
 	settings := g.newOwner(config.TerraformName, "config", "", page, config.Root)
-	variables := settings.object(members, site{use: output}, input, settings.declare)
-	g.spec.Config = pschema.ConfigSpec{Variables: variables.Properties, Required: variables.Required}
+	variables := settings.object(members, site{use: output}, output, settings.declare)
+	g.spec.Config = pschema.ConfigSpec{Variables: variables.Properties, Required: required(members, input)}
 	if err := settings.finish(); err != nil {
 		return err
 	}
@@ -174,11 +174,11 @@ func (g *generator) addProvider() error {
 	method := "pulumi:providers:" + g.spec.Name + "/terraformConfig"
 	g.spec.Provider = &pschema.ResourceSpec{
 		ObjectTypeSpec:  o.topLevel(members, output),
-		InputProperties: inputs.Properties,
-		Methods:         map[string]string{"terraformConfig": method},
+		InputProperties: inputs.Properties, RequiredInputs: inputs.Required,
+		Methods: map[string]string{"terraformConfig": method},
 	}
-	// Any setting may come from the stack's configuration instead.
-	g.spec.Provider.Required = nil
+	// A provider's outputs are only its inputs again.
+	g.spec.Provider.Required = slices.Clone(inputs.Required)
 	g.spec.Provider.Description = fmt.Sprintf("The provider of the %s package. Resources use the stack's configuration "+
 		"unless they are given an instance of this as their `provider` option.\n", g.spec.Name)
 	g.spec.Functions[method] = terraformConfigMethod()

@@ -1,7 +1,6 @@
 package schemagen
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -82,7 +81,10 @@ func (o *owner) renameType(s *shape.Shape, at site) site {
 // namedType resolves a primitive's name, a reference or a token. Each may end in "[]", for an array.
 func (o *owner) namedType(token string, s *shape.Shape, at site) pschema.TypeSpec {
 	if elem, isArray := strings.CutSuffix(token, "[]"); isArray {
-		items := o.namedType(elem, cmp.Or(s.Elem, s), at)
+		items := o.namedType(elem, s, at)
+		if items.Ref != "" {
+			items.Type = ""
+		}
 		return pschema.TypeSpec{Type: "array", Items: &items}
 	}
 	switch {

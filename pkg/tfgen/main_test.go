@@ -1,13 +1,13 @@
 package tfgen
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 
 	sdkschema "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -87,7 +87,7 @@ func TestTextStaysTextInEverySDK(t *testing.T) {
 		seen := 0
 		for name, source := range readTree(t, generated(t, withAwkwardText(), c.language)) {
 			if filepath.Ext(name) == c.extension {
-				seen += bytes.Count([]byte(source), []byte("ESCAPED"))
+				seen += strings.Count(source, "ESCAPED")
 				assert.NotContains(t, regexp.MustCompile(c.text).ReplaceAllString(source, ""), "ESCAPED", name)
 			}
 		}

@@ -1,0 +1,39 @@
+//go:build sdks
+
+package tfgen
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/testprovider"
+)
+
+// TestSDKsCompile gives generated SDKs to each language's compiler. It installs packages from npm.
+func TestSDKsCompile(t *testing.T) {
+	generators := map[string]func(t *testing.T, target string) string{
+		"openstack": func(t *testing.T, target string) string {
+			folder := t.TempDir()
+			runIn(t, folder, livetest.Build(t, openStackGenerator), target, "--out", ".")
+			return folder
+		},
+		"testprovider":                   func(t *testing.T, target string) string { return generated(t, testprovider.Info(), target) },
+		"testprovider with awkward text": func(t *testing.T, target string) string { return generated(t, withAwkwardText(), target) },
+	}
+	for name, generate := range generators {
+		t.Run(name+"/nodejs", func(t *testing.T) {
+			folder := generate(t, "nodejs")
+			runIn(t, folder, livetest.Tool(t, "npm"), "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
+			runIn(t, folder, "node_modules/.bin/tsc", "--noEmit")
+		})
+		t.Run(name+"/python", func(t *testing.T) {
+			runIn(t, generate(t, "python"), livetest.Tool(t, "python3"), "-W", "error", "-m", "compileall", "-q", ".")
+		})
+		t.Run(name+"/go", func(t *testing.T) {
+			folder := generate(t, "go")
+			makeModule(t, folder, "example.com/pulumi-"+strings.Fields(name)[0]+"/sdk/go")
+			runIn(t, folder, "go", "build", "./...")
+		})
+	}
+}
