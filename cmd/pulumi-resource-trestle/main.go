@@ -1,0 +1,30 @@
+// Command pulumi-resource-trestle is a Pulumi plugin that serves any Terraform provider from its binary.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/trestle-iac/trestle/internal/anyprovider"
+	"github.com/trestle-iac/trestle/internal/server"
+)
+
+// version can be set with -ldflags "-X main.version=...".
+var version = "0.1.0"
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	plugin := anyprovider.New(os.Args[0], version)
+	defer plugin.Close()
+	if len(args) > 0 && args[0] == "explain" {
+		return plugin.Explain(context.Background(), args[1:], os.Stdout, os.Stderr)
+	}
+	return server.Serve(plugin.Options())
+}

@@ -1,0 +1,114 @@
+// Package anyprovider is the parameterised plugin, which makes a Pulumi package of any Terraform provider's binary.
+package anyprovider
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/blang/semver"
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/trestle-iac/trestle/internal/schemagen"
+	"github.com/trestle-iac/trestle/internal/server"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim/binary"
+)
+
+// Plugin becomes one provider's package, once.
+type Plugin struct {
+	base pschema.BaseProviderSpec
+
+	mutex    sync.Mutex
+	provider *binary.Provider
+}
+
+// New returns the plugin that was started from a path. The SDKs that it describes must lead Pulumi back to it, so it
+// goes by the name of its file and, in Pulumi's plugin cache, by the version of its folder.
+func New(path, version string) *Plugin {
+	name, ok := strings.CutPrefix(strings.TrimSuffix(filepath.Base(path), ".exe"), "pulumi-resource-")
+	if !ok || name == "" {
+		name = "trestle"
+	}
+	if installed, ok := strings.CutPrefix(filepath.Base(filepath.Dir(path)), "resource-"+name+"-v"); ok {
+		if _, err := semver.Parse(installed); err == nil {
+			version = installed
+		}
+	}
+	return &Plugin{base: pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}}
+}
+
+// Options returns the options of the plugin's server.
+func (p *Plugin) Options() server.Options {
+	return server.Options{Package: server.Package{Name: p.base.Name, Version: p.base.Version}, Parameterize: p.parameterize}
+}
+
+// Close ends the provider's process.
+func (p *Plugin) Close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.provider != nil {
+		p.provider.Close()
+	}
+}
+
+func (p *Plugin) parameterize(ctx context.Context, request *pulumirpc.ParameterizeRequest, log server.Logger) (server.Package, error) {
+	var param *parameter
+	var err error
+	if value := request.GetValue(); value != nil {
+		param, err = parseValue(value.GetValue())
+	} else {
+		param, err = parseArgs(request.GetArgs().GetArgs())
+	}
+	if err != nil {
+		return server.Package{}, err
+	}
+	// The provider goes on logging after this request has ended.
+	lasting := context.WithoutCancel(ctx)
+	provider, err := p.open(ctx, param, func(severity diag.Severity, message string) { log(lasting, severity, "", message) })
+	if err != nil {
+		return server.Package{}, err
+	}
+	return server.Package{
+		Name: provider.Name, Version: provider.Version, Info: provider,
+		Schema: func() ([]byte, error) { return p.schema(provider, param) },
+	}, nil
+}
+
+func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Severity, string)) (*info.Provider, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) })
+	if err != nil {
+		return nil, err
+	}
+	opened, err := binary.Open(file.path, binary.Options{Log: func(line string) { log(diag.Debug, line) }})
+	if err != nil {
+		return nil, err
+	}
+	provider, err := describe(opened, file, param, func(warning string) { log(diag.Warning, warning) })
+	if err != nil {
+		opened.Close()
+		return nil, err
+	}
+	p.provider = opened
+	return provider, nil
+}
+
+func (p *Plugin) schema(provider *info.Provider, param *parameter) ([]byte, error) {
+	p.provider.Release()
+	spec, err := schemagen.Generate(provider.Name, provider.Version, provider, nil)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := json.Marshal(param)
+	if err != nil {
+		return nil, err
+	}
+	spec.Parameterization = &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}
+	return json.Marshal(spec)
+}
