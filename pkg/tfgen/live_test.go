@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	_ "github.com/pulumi/pulumi/sdk/v3/go/auto" // keeps what testdata/inline needs in go.mod
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
