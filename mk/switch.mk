@@ -1,0 +1,12 @@
+# docs/migrating.md describes these targets. STACK picks one of linked, muxed, utilities and aws.
+
+.PHONY: switch-test switch-record
+
+WITH_PEER = $(if $(PEER),,$(error Give PEER=<a plugin binary>: a linked test provider or an any-provider plugin)) \
+	go test -vet=off -tags peer -count=1 -timeout 60m -v ./test/switch -peer "$$(cd "$$(dirname "$(PEER)")" && pwd)/$$(basename "$(PEER)")"
+
+switch-test:
+	$(WITH_PEER) -run '^TestSwitch$$/($(STACK))'
+
+switch-record:
+	$(WITH_PEER) -run '^TestRecord$$/($(STACK))'
