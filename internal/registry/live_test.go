@@ -158,6 +158,7 @@ func TestLivePulumiPinsAndRunsOffline(t *testing.T) {
 	require.Equal(t, "random@"+version, schema.Name+"@"+schema.Version)
 	require.JSONEq(t, fmt.Sprintf(`{"remote":{"url":%q,"version":%q}}`, source, version), string(schema.Parameterization.Parameter))
 
+	p.Plugin("trestle", plugin)
 	p.AddPackage(plugin, source, "~> 3.6")
 	server.Publish("hashicorp/random", "3.99.0", []byte("published after the pin"))
 	p.Program(`{resources: {pet: {type: "random:index/pet:Pet", properties: {length: 3}}}, outputs: {name: "${pet.id}"}}`)
