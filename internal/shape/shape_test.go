@@ -1,0 +1,81 @@
+package shape_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/shape"
+	. "github.com/trestle-iac/trestle/internal/shapetest"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+func TestCamelCase(t *testing.T) {
+	for name, want := range map[string]string{
+		"max_size": "maxSize", "_a_b": "_aB", "a__b": "aB", "ip_6addr": "ip6addr", "s3_key": "s3Key", "a__": "a_",
+		"a-b_C": "a-bC", "__": "__", "": "",
+	} {
+		require.Equal(t, want, shape.CamelCase(name), name)
+	}
+}
+
+func TestPropertyNames(t *testing.T) {
+	list, no := cty.List(cty.String), false
+	tests := map[string]struct {
+		fields    Fields
+		overrides map[string]*info.Schema
+		want      map[string]string
+	}{
+		"lists and sets are plural, maps and objects are not": {
+			fields: Fields{"cache_rule": Optional(list), "policy": Optional(cty.Set(cty.String)), "tag": Optional(cty.Map(cty.String)), "limit": Object(nil)},
+			want:   map[string]string{"cache_rule": "cacheRules", "policy": "policies", "tag": "tag", "limit": "limit"},
+		},
+		"a flattened list is singular, unless an override unflattens it": {
+			fields:    Fields{"zone": With(Optional(list), One), "host": With(Optional(list), One)},
+			overrides: map[string]*info.Schema{"host": {MaxItemsOne: &no}},
+			want:      map[string]string{"zone": "zone", "host": "hosts"},
+		},
+		"a sibling keeps its plural": {
+			fields: Fields{"rule": Optional(list), "rules": Optional(list)},
+			want:   map[string]string{"rule": "rule", "rules": "rules"},
+		},
+		"a renamed sibling gives its plural up": {
+			fields:    Fields{"rule": Optional(list), "rules": Optional(list)},
+			overrides: map[string]*info.Schema{"rules": {Name: "ruleNames"}},
+			want:      map[string]string{"rule": "rules", "rules": "ruleNames"},
+		},
+		"names that would collide stay apart": {
+			fields: Fields{"a1": Optional(cty.String), "a_1": Optional(cty.String), "pulumi": Optional(cty.String)},
+			want:   map[string]string{"a1": "a1", "a_1": "a_1", "pulumi": "pulumiInfo"},
+		},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			compiled, err := shape.Compile(Object(test.fields), test.overrides)
+			require.NoError(t, err)
+			got := map[string]string{}
+			for _, member := range compiled.Members {
+				got[member.TerraformName] = string(member.Name)
+			}
+			require.Equal(t, test.want, got)
+		})
+	}
+}
+
+func TestOverridesThatCanHaveNoEffectAreErrors(t *testing.T) {
+	yes := true
+	root := Object(Fields{"name": Optional(cty.String), "note": Optional(cty.Number), "rule": Blocks(tfshim.Set, Fields{"max_size": Optional(cty.Number)})})
+	for want, overrides := range map[string]map[string]*info.Schema{
+		`the override "nmae" names no field; did you mean "name"?`:              {"nmae": {}},
+		`rule: the override "maxSize" names no field; did you mean "max_size"?`: {"rule": {Elem: &info.Schema{Fields: map[string]*info.Schema{"maxSize": {}}}}},
+		"rule: it has Fields, but is not an object":                             {"rule": {Fields: map[string]*info.Schema{"max_size": {}}}},
+		"name: MaxItemsOne is set":                                              {"name": {MaxItemsOne: &yes}},
+		"note: an Asset is set":                                                 {"note": {Asset: &info.AssetTranslation{}}},
+		`"name" and "note" are both named "name"`:                               {"note": {Name: "name"}},
+	} {
+		_, err := shape.Compile(root, overrides)
+		require.ErrorContains(t, err, want)
+	}
+}

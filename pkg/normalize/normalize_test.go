@@ -1,0 +1,82 @@
+package normalize_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"pgregory.net/rapid"
+
+	. "github.com/trestle-iac/trestle/internal/shapetest"
+	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/pkg/normalize"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+func ExampleBlocks() {
+	port := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"port": {Kind: tfshim.Number, Optional: true}}}
+	root := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{
+		"block":     {Kind: tfshim.Set, Form: tfshim.Block, Elem: port},
+		"attribute": {Kind: tfshim.Set, Form: tfshim.Attribute, Elem: port},
+	}}
+	config, _ := ctyjson.Unmarshal([]byte(`{}`), root.Type())
+
+	text, _ := ctyjson.Marshal(normalize.Blocks(root, config), root.Type())
+	fmt.Println(string(text))
+	// Output: {"attribute":null,"block":[]}
+}
+
+func TestBlocks(t *testing.T) {
+	leaf := func() Fields { return Fields{"s": Optional(cty.String)} }
+	nested := func() Fields { return Fields{"inner": Blocks(tfshim.List, leaf())} }
+	form := func(form tfshim.Form) func(*tfshim.Field) { return func(f *tfshim.Field) { f.Form = form } }
+	tests := map[string]struct {
+		field       *tfshim.Field
+		given, want string
+	}{
+		"absent list":                       {Blocks(tfshim.List, leaf()), `null`, `[]`},
+		"absent set":                        {Blocks(tfshim.Set, leaf()), `null`, `[]`},
+		"absent map":                        {Blocks(tfshim.Map, leaf()), `null`, `{}`},
+		"absent single block":               {Object(nested()), `null`, `null`},
+		"absent group":                      {With(Object(nested()), form(tfshim.GroupBlock)), `null`, `{"inner":[]}`},
+		"one empty block is not none":       {Blocks(tfshim.List, leaf()), `[{}]`, `[{"s":null}]`},
+		"inside a list":                     {Blocks(tfshim.List, nested()), `[{}]`, `[{"inner":[]}]`},
+		"inside a map":                      {Blocks(tfshim.Map, nested()), `{"k":{}}`, `{"k":{"inner":[]}}`},
+		"set elements that become the same": {Blocks(tfshim.Set, nested()), `[{},{"inner":[]}]`, `[{"inner":[]}]`},
+		"attribute mode":                    {With(Blocks(tfshim.Set, leaf()), form(tfshim.Attribute)), `null`, `null`},
+		"inside an attribute":               {With(Blocks(tfshim.List, nested()), form(tfshim.Attribute)), `[{}]`, `[{"inner":null}]`},
+		"nested attribute":                  {With(Blocks(tfshim.List, leaf()), form(tfshim.NestedAttribute)), `null`, `null`},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			root := Object(Fields{"f": test.field})
+			given, err := ctyjson.Unmarshal([]byte(`{"f":`+test.given+`}`), root.Type())
+			require.NoError(t, err)
+			got, err := ctyjson.Marshal(normalize.Blocks(root, given), root.Type())
+			require.NoError(t, err)
+			require.JSONEq(t, `{"f":`+test.want+`}`, string(got))
+		})
+	}
+}
+
+func TestBlocksKeepsUnknownsMarksAndANullRoot(t *testing.T) {
+	root := Object(Fields{"a": Blocks(tfshim.List, nil), "b": Blocks(tfshim.List, nil)})
+	list := cty.List(cty.EmptyObject)
+	got := normalize.Blocks(root, cty.ObjectVal(map[string]cty.Value{"a": cty.UnknownVal(list), "b": cty.NullVal(list).Mark("m")}).Mark("root"))
+	want := cty.ObjectVal(map[string]cty.Value{"a": cty.UnknownVal(list), "b": cty.ListValEmpty(cty.EmptyObject).Mark("m")}).Mark("root")
+	require.True(t, want.RawEquals(got), got.GoString())
+	require.True(t, normalize.Blocks(root, cty.NullVal(root.Type())).IsNull())
+}
+
+func TestBlocksIsIdempotentAndTheSameOnHeldSets(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		root := DrawRoot(t)
+		s, v := Compile(t, root), DrawValue(t, root)
+		once := normalize.Blocks(root, v)
+		require.True(t, once.Type().Equals(root.Type()))
+		require.True(t, once.RawEquals(normalize.Blocks(root, once)))
+		require.True(t, values.Equal(values.Hold(s, once), normalize.Blocks(root, values.Hold(s, v))))
+	})
+}
