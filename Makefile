@@ -30,7 +30,7 @@ lint:
 	@command -v golangci-lint >/dev/null || { \
 		echo "Building golangci-lint from tools/. This takes minutes, once."; \
 		go build -C tools -modfile=lint.mod -o "$(TOOLS)/bin/" tool; }
-	set -e; for module in $(MODULES); do (cd $$module; go vet -tags live ./...; golangci-lint run ./...); done
+	set -e; for module in $(MODULES); do (cd $$module; go vet -tags live,peer,sdks ./...; golangci-lint run ./...); done
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '$(RUN)' $(LIVE)

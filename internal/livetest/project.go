@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -64,9 +65,11 @@ func (p *Project) Plugin(name, program string) {
 	require.NoError(p.t, os.Symlink(program, link))
 }
 
-// AddPackage runs `pulumi package add` on the path of a parameterised plugin.
+// AddPackage runs `pulumi package add` on the path of a parameterised plugin, pulumi-resource-NAME. Pulumi records
+// only the plugin's name, so the path is given to Plugin too.
 func (p *Project) AddPackage(plugin string, parameters ...string) Result {
 	p.t.Helper()
+	p.Plugin(strings.TrimPrefix(filepath.Base(plugin), "pulumi-resource-"), plugin)
 	return p.Run(append([]string{"package", "add", plugin, "--"}, parameters...)...)
 }
 

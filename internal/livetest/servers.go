@@ -20,6 +20,7 @@ import (
 const (
 	startLimit = 5 * time.Minute
 	stopLimit  = 10 * time.Second
+	logTail    = 4000 // bytes
 )
 
 // Moto is a running imitation of AWS.
@@ -144,6 +145,10 @@ func serve(t testing.TB, cmd *exec.Cmd, ready func() bool) {
 		kill := time.AfterFunc(stopLimit, func() { _ = cmd.Process.Kill() })
 		<-exited
 		kill.Stop()
+		if t.Failed() {
+			printed, _ := os.ReadFile(log.Name())
+			t.Logf("the last output of %s:\n%s", cmd, printed[max(0, len(printed)-logTail):])
+		}
 	})
 
 	for deadline := time.After(startLimit); !ready(); {
@@ -153,7 +158,6 @@ func serve(t testing.TB, cmd *exec.Cmd, ready func() bool) {
 		case <-exited:
 		case <-deadline:
 		}
-		printed, _ := os.ReadFile(log.Name())
-		t.Fatalf("%s did not start:\n%s", cmd, printed)
+		t.Fatalf("%s did not start", cmd)
 	}
 }
