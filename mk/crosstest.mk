@@ -1,0 +1,13 @@
+# docs/fidelity.md describes these targets.
+
+CASES ?= 200
+SEED ?= 1
+FIRST ?= 0
+
+.PHONY: crosstest crosstest-record
+
+crosstest:
+	go run ./unstable/crosstest/internal/cmd/crosstest -cases=$(CASES) -seed=$(SEED) -first=$(FIRST)
+
+crosstest-record:
+	CROSSTEST_RECORD=1 go test -tags live -count=1 -run '^(TestLiveRecordings|TestExample)' ./unstable/crosstest

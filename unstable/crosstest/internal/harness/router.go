@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+	testing "github.com/mitchellh/go-testing-interface"
+	"google.golang.org/grpc"
+)
+
+// providerSource is never looked up, because OpenTofu attaches to the running router.
+const providerSource = "trestle.test/crosstest/cross"
+
+// router shows OpenTofu the providers of a batch as one provider, with a resource type for each.
+type router struct {
+	// ProviderServer is nil. OpenTofu has no reason to call what the router does not implement.
+	tfprotov6.ProviderServer
+	members map[string]*request
+	calls   atomic.Int64
+}
+
+// serve listens on loopback, and returns the value of TF_REATTACH_PROVIDERS.
+func (r *router) serve() (reattach string, stop func(), err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	server := grpc.NewServer()
+	plugin := tf6server.GRPCProviderPlugin{
+		Name:         providerSource,
+		GRPCProvider: func() tfprotov6.ProviderServer { return r },
+		Opts:         []tf6server.ServeOpt{tf6server.WithLoggingSink(&testing.RuntimeT{})}, // silent without TF_LOG
+	}
+	registered := plugin.GRPCServer(nil, server)
+	go func() { _ = server.Serve(listener) }() // If it fails, OpenTofu reports that it cannot connect.
+	encoded, err := json.Marshal(map[string]any{providerSource: map[string]any{
+		"Protocol": "grpc", "ProtocolVersion": 6, "Pid": os.Getpid(), "Test": true,
+		"Addr": map[string]string{"Network": "tcp", "String": listener.Addr().String()},
+	}})
+	if err := errors.Join(registered, err); err != nil {
+		server.Stop()
+		return "", nil, err
+	}
+	return string(encoded), server.Stop, nil
+}
+
+func (r *router) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp := &tfprotov6.GetProviderSchemaResponse{ResourceSchemas: map[string]*tfprotov6.Schema{}}
+	for name, member := range r.members {
+		resp.Provider, resp.ServerCapabilities = member.provider.schema.Provider, member.provider.schema.ServerCapabilities
+		resp.ResourceSchemas[name] = member.provider.schema.ResourceSchemas[member.Subject.Type]
+	}
+	return resp, nil
+}
+
+func (r *router) GetResourceIdentitySchemas(ctx context.Context, req *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+	schemas := map[string]*tfprotov6.ResourceIdentitySchema{}
+	for name, member := range r.members {
+		own, err := member.provider.server.GetResourceIdentitySchemas(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		if identity := own.IdentitySchemas[member.Subject.Type]; identity != nil {
+			schemas[name] = identity
+		}
+	}
+	return &tfprotov6.GetResourceIdentitySchemasResponse{IdentitySchemas: schemas}, nil
+}
+
+func (r *router) GetFunctions(context.Context, *tfprotov6.GetFunctionsRequest) (*tfprotov6.GetFunctionsResponse, error) {
+	return &tfprotov6.GetFunctionsResponse{}, nil
+}
+
+func (r *router) StopProvider(context.Context, *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	return &tfprotov6.StopProviderResponse{}, nil
+}
+
+// ValidateProviderConfig asks one member, since a provider that has a configuration is alone in its batch.
+func (r *router) ValidateProviderConfig(ctx context.Context, req *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+	for _, member := range r.members {
+		return member.provider.server.ValidateProviderConfig(ctx, req)
+	}
+	return &tfprotov6.ValidateProviderConfigResponse{}, nil
+}
+
+func (r *router) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	var all tfprotov6.ConfigureProviderResponse
+	for _, member := range r.members {
+		member.witness.saw(req)
+		resp, err := member.provider.server.ConfigureProvider(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		all.Diagnostics = append(all.Diagnostics, resp.Diagnostics...)
+	}
+	return &all, nil
+}
+
+// forward hands a request to the member that typeName, a field of the request, names.
+func forward[Request, Response any](
+	ctx context.Context, r *router, typeName *string, req Request,
+	method func(tfprotov6.ProviderServer, context.Context, Request) (Response, error),
+) (resp Response, err error) {
+	member := r.members[*typeName]
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s: the provider panicked: %v", member.name, cause)
+		}
+	}()
+	*typeName = member.Subject.Type
+	member.lastCall.Store(r.calls.Add(1))
+	member.witness.saw(req)
+	return method(member.provider.server, ctx, req)
+}
+
+func (r *router) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ValidateResourceConfig)
+}
+
+func (r *router) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState)
+}
+
+func (r *router) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
+	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceIdentity)
+}
+
+func (r *router) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ReadResource)
+}
+
+func (r *router) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.PlanResourceChange)
+}
+
+func (r *router) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	name := req.TypeName
+	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ApplyResourceChange)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range resp.Diagnostics {
+		d.Summary = name + ": " + d.Summary // OpenTofu gives no address for a resource that has left the configuration.
+	}
+	return resp, nil
+}
+
+func (r *router) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	name := req.TypeName
+	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ImportResourceState)
+	if err != nil {
+		return nil, err
+	}
+	for _, imported := range resp.ImportedResources {
+		imported.TypeName = name
+	}
+	return resp, nil
+}
