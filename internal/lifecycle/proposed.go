@@ -16,7 +16,7 @@ import (
 // The rule reaches into blocks and nested attributes, and not into plain attributes. Elements of lists are paired by
 // index, of maps by key, and of sets by match.Derived.
 func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
-	if !s.Has(shape.Computeds) || !values.Present(config) || !values.Present(prior) {
+	if !s.Has(shape.Computeds|shape.NestedAttributes) || !values.Present(config) || !values.Present(prior) {
 		return config
 	}
 	switch s.Kind {
@@ -28,14 +28,14 @@ func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
 		entries, priors := values.Entries(config), values.Entries(prior)
 		for key, entry := range entries {
 			if before, existed := priors[key]; existed {
-				entries[key] = Proposed(s.Elem, before, entry)
+				entries[key] = proposedElement(s, before, entry)
 			}
 		}
 		return values.Map(s, entries)
 	case tfshim.List:
 		elems, priors := values.Elements(config), values.Elements(prior)
 		for i := range min(len(elems), len(priors)) {
-			elems[i] = Proposed(s.Elem, priors[i], elems[i])
+			elems[i] = proposedElement(s, priors[i], elems[i])
 		}
 		return values.Sequence(s, elems)
 	case tfshim.Set:
@@ -51,6 +51,15 @@ func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
 		return values.Sequence(s, elems)
 	}
 	return config
+}
+
+// proposedElement proposes an element that has a prior one. Terraform takes an unknown element of a nested attribute
+// apart, into an object of unknowns.
+func proposedElement(collection *shape.Shape, prior, config cty.Value) cty.Value {
+	if s := collection.Elem; !config.IsKnown() && collection.Form == tfshim.NestedAttribute {
+		return values.Record(s, func(i int) cty.Value { return values.Member(s, config, i) })
+	}
+	return Proposed(collection.Elem, prior, config)
 }
 
 func proposedMember(s *shape.Shape, prior, config cty.Value) cty.Value {

@@ -14,7 +14,7 @@ func Derived(elem *shape.Shape, config, prior []cty.Value) []int {
 	p := newPairing(elem, config, prior)
 	p.byRule(rule{
 		pins: func(member *shape.Shape, v cty.Value) bool {
-			return (member.IsPrimitive() || member.Kind == tfshim.Set) && !(leftToProvider(member, v) && member.Kind != tfshim.Set)
+			return member.Kind == tfshim.Set || member.IsPrimitive() && !leftToProvider(member, v)
 		},
 		key:  values.Key,
 		fits: func(config, prior cty.Value) bool { return couldGive(elem, config, prior, true) },
@@ -22,11 +22,9 @@ func Derived(elem *shape.Shape, config, prior []cty.Value) []int {
 	return p.partners
 }
 
-func leftToProvider(s *shape.Shape, config cty.Value) bool {
-	return s.Computed && s.Form != tfshim.Block && config.IsNull()
-}
+func leftToProvider(s *shape.Shape, config cty.Value) bool { return s.Computed && config.IsNull() }
 
-// couldGive reports whether every part of prior is either as configured, or computed and not configured.
+// couldGive reports whether every part of prior is as configured, or is a plain computed attribute that is not.
 // Sets inside must be equal, since their elements cannot be told apart. Only prior's parts are looked at, so config
 // may have more blocks, or a block where prior has none.
 func couldGive(s *shape.Shape, config, prior cty.Value, structured bool) bool {
@@ -35,7 +33,7 @@ func couldGive(s *shape.Shape, config, prior cty.Value, structured bool) bool {
 		return true
 	case s.Kind == tfshim.Set:
 		return false
-	case !structured || s.Form == tfshim.NestedAttribute && config.IsNull():
+	case !structured:
 		return leftToProvider(s, config)
 	case !values.Present(prior):
 		return true

@@ -48,7 +48,7 @@ type Shape struct {
 }
 
 // Traits is a set of properties of fields.
-type Traits uint8
+type Traits uint16
 
 // The traits that Shape.Contains records.
 const (
@@ -60,6 +60,7 @@ const (
 	WriteOnlys
 	ForceNews
 	Dynamics
+	NestedAttributes
 )
 
 // Has reports whether the field, or one below it, has any of the traits.
@@ -226,7 +227,8 @@ func (s *Shape) ownTraits() Traits {
 		traitIf(s.Info.Asset != nil, Assets) |
 		traitIf(s.WriteOnly, WriteOnlys) |
 		traitIf(s.ForceNew, ForceNews) |
-		traitIf(s.Kind == tfshim.Dynamic, Dynamics)
+		traitIf(s.Kind == tfshim.Dynamic, Dynamics) |
+		traitIf(s.Form == tfshim.NestedAttribute, NestedAttributes)
 }
 
 func traitIf(holds bool, trait Traits) Traits {

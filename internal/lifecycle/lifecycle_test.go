@@ -1,0 +1,145 @@
+package lifecycle_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+	"pgregory.net/rapid"
+
+	"github.com/trestle-iac/trestle/internal/lifecycle"
+	"github.com/trestle-iac/trestle/internal/shape"
+	. "github.com/trestle-iac/trestle/internal/shapetest"
+	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+func sample(t require.TestingT) *shape.Shape {
+	rule := func() Fields {
+		return Fields{"name": Optional(cty.String), "mode": Optional(cty.String), "arn": With(Optional(cty.String), Computed)}
+	}
+	form := func(form tfshim.Form) func(*tfshim.Field) { return func(f *tfshim.Field) { f.Form = form } }
+	return Compile(t, Object(Fields{
+		"note": Optional(cty.String), "zone": With(Optional(cty.String), Computed), "tags": Optional(cty.Map(cty.String)),
+		"step": Blocks(tfshim.List, rule()), "rule": Blocks(tfshim.Set, rule()), "conf": With(Blocks(tfshim.List, rule()), One),
+		"opaque":   With(Blocks(tfshim.List, rule()), form(tfshim.Attribute)),
+		"nested":   With(With(Object(rule()), form(tfshim.NestedAttribute)), Computed),
+		"password": With(Optional(cty.String), func(f *tfshim.Field) { f.WriteOnly = true }),
+	}))
+}
+
+func requireValue(t *testing.T, s *shape.Shape, want string, got cty.Value) {
+	t.Helper()
+	require.Equal(t, values.Key(Parse(t, s, want)), values.Key(got))
+}
+
+func TestProposed(t *testing.T) {
+	s := sample(t)
+	for name, test := range map[string]struct{ prior, config, want string }{
+		"a create is the config":      {`null`, `{"note":"n"}`, `{"note":"n"}`},
+		"only computed values stay":   {`{"note":"n","zone":"z"}`, `{}`, `{"zone":"z"}`},
+		"config wins":                 {`{"zone":"z"}`, `{"zone":"?"}`, `{"zone":"?"}`},
+		"lists pair by index":         {`{"step":[{"name":"a","arn":"1"}]}`, `{"step":[{"name":"b"},{"name":"a"}]}`, `{"step":[{"name":"b","arn":"1"},{"name":"a"}]}`},
+		"sets pair by what is given":  {`{"rule":[{"name":"a","arn":"2"},{"name":"b","arn":"1"}]}`, `{"rule":[{"name":"a"},{"name":"c"}]}`, `{"rule":[{"name":"a","arn":"2"},{"name":"c"}]}`},
+		"a plain attribute is opaque": {`{"opaque":[{"name":"a","arn":"1"}]}`, `{"opaque":[{"name":"a"}]}`, `{"opaque":[{"name":"a"}]}`},
+		"a computed nested value":     {`{"nested":{"arn":"1"}}`, `{}`, `{"nested":{"arn":"1"}}`},
+		"a removed nested value":      {`{"nested":{"name":"a","arn":"1"}}`, `{}`, `{}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireValue(t, s, test.want, lifecycle.Proposed(s, Parse(t, s, test.prior), Parse(t, s, test.config)))
+		})
+	}
+}
+
+func TestIgnoredConfig(t *testing.T) {
+	s := sample(t)
+	for name, test := range map[string]struct{ path, prior, config, want string }{
+		"an attribute":            {"note", `{"note":"a"}`, `{"note":"b","zone":"z"}`, `{"note":"a","zone":"z"}`},
+		"a key is put back":       {"tags.k", `{"tags":{"k":"a","l":"a"}}`, `{}`, `{"tags":{"k":"a"}}`},
+		"a key is taken out":      {`tags["k.k"]`, `{}`, `{"tags":{"k.k":"b","l":"b"}}`, `{"tags":{"l":"b"}}`},
+		"an index":                {"steps[1].name", `{"step":[{"name":"a"},{"name":"a"}]}`, `{"step":[{"name":"b"},{"name":"b"}]}`, `{"step":[{"name":"b"},{"name":"a"}]}`},
+		"an index past the prior": {"steps[1]", `{"step":[{}]}`, `{"step":[{},{"name":"b"}]}`, `{"step":[{},{"name":"b"}]}`},
+		"a flattened block":       {"conf.mode", `{"conf":[{"mode":"a"}]}`, `{"conf":[{"mode":"b","name":"n"}]}`, `{"conf":[{"mode":"a","name":"n"}]}`},
+		"a whole set":             {"rules", `{"rule":[{"name":"a"}]}`, `{"rule":[]}`, `{"rule":[{"name":"a"}]}`},
+		"inside a set": {
+			"rules[*].mode", `{"rule":[{"name":"a","mode":"z"},{"name":"b","mode":"y"}]}`,
+			`{"rule":[{"name":"a","mode":"1"},{"name":"b","mode":"2"},{"name":"c","mode":"3"}]}`,
+			`{"rule":[{"name":"a","mode":"z"},{"name":"b","mode":"y"},{"name":"c","mode":"3"}]}`,
+		},
+		"everything":    {"*", `{"note":"a","zone":"z"}`, `{"note":"b"}`, `{"note":"a"}`},
+		"no such field": {"nothing.here", `{"note":"a"}`, `{"note":"b"}`, `{"note":"b"}`},
+		"a create":      {"tags.k", `null`, `{"tags":{"k":"b"}}`, `{"tags":{"k":"b"}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ignored, err := lifecycle.ParseIgnored([]string{test.path})
+			require.NoError(t, err)
+			requireValue(t, s, test.want, ignored.Config(s, Parse(t, s, test.prior), Parse(t, s, test.config)))
+		})
+	}
+}
+
+func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
+	steps := rapid.SampledFrom([]string{"name", ".name", ".rules", "rules", "rule", ".value", "[0]", "[-1]", "[*]", "*", ".*", `["a"]`, "[", `["`, "."})
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOfN(steps, 1, 4), func(parts []string) string { return strings.Join(parts, "") })).Draw(t, "path")
+		ignored, err := lifecycle.ParseIgnored([]string{text})
+		if err != nil {
+			return
+		}
+		root := DrawRoot(t)
+		s := Compile(t, root)
+		prior, config := values.Hold(s, DrawValue(t, root)), values.Hold(s, DrawValue(t, root))
+		require.True(t, ignored.Config(s, prior, config).Type().Equals(s.Type))
+		require.True(t, values.Equal(prior, ignored.Config(s, prior, prior)))
+	})
+}
+
+func TestOnlyRealChangesForceAReplacement(t *testing.T) {
+	s := sample(t)
+	note, zone, password := cty.GetAttrPath("note"), cty.GetAttrPath("zone"), cty.GetAttrPath("password")
+	first, second := cty.GetAttrPath("step").IndexInt(0).GetAttr("name"), cty.GetAttrPath("step").IndexInt(1).GetAttr("name")
+	prior := Parse(t, s, `{"note":"a","zone":"z","step":[{"name":"a"}]}`)
+	planned := Parse(t, s, `{"note":"a","zone":"?","step":[{"name":"a"},{"name":"b"}]}`)
+	require.Equal(t, []cty.Path{zone, second, password}, lifecycle.Replacing(s, prior, planned, []cty.Path{note, zone, first, second, password}))
+}
+
+func TestCheckPlan(t *testing.T) {
+	s := sample(t)
+	for name, test := range map[string]struct{ prior, config, planned, want string }{
+		"computed":             {`null`, `{}`, `{"zone":"?"}`, ""},
+		"the prior stands in":  {`{"note":"A"}`, `{"note":"a"}`, `{"note":"A"}`, ""},
+		"another value":        {`null`, `{"step":[{"name":"a"}]}`, `{"step":[{"name":"b"}]}`, "is not the configured one"},
+		"a value from nowhere": {`null`, `{}`, `{"note":"a"}`, "neither configured nor computed"},
+		"a block is lost":      {`null`, `{"step":[{}]}`, `{"step":[]}`, "another number of elements"},
+		"write-only is kept":   {`null`, `{"password":"p"}`, `{"password":"p"}`, "write-only"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireBreach(t, test.want, lifecycle.CheckPlan(s, Parse(t, s, test.prior), Parse(t, s, test.config), Parse(t, s, test.planned)))
+		})
+	}
+}
+
+func TestCheckResult(t *testing.T) {
+	s := sample(t)
+	for name, test := range map[string]struct{ planned, result, want string }{
+		"unknowns are filled in": {`{"zone":"?","rule":[{"arn":"?"},{"arn":"?"}]}`, `{"zone":"z","rule":[{"arn":"1"}]}`, ""},
+		"a known value changes":  {`{"note":"a"}`, `{"note":"b"}`, "not the planned value"},
+		"null becomes empty":     {`{}`, `{"tags":{}}`, "not the planned value"},
+		"a set element is lost":  {`{"rule":[{"name":"a"},{"arn":"?"}]}`, `{"rule":[{"name":"b"},{"arn":"1"}]}`, "other elements"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireBreach(t, test.want, lifecycle.CheckResult(s, Parse(t, s, test.planned), Parse(t, s, test.result)))
+		})
+	}
+}
+
+func requireBreach(t *testing.T, cause string, breaches []lifecycle.Breach) {
+	t.Helper()
+	if cause == "" {
+		require.Empty(t, breaches)
+		return
+	}
+	require.Len(t, breaches, 1)
+	require.Contains(t, breaches[0].Cause, cause)
+}
