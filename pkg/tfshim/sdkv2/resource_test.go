@@ -2,6 +2,8 @@ package sdkv2
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -113,4 +115,34 @@ func TestDiffOfANewResource(t *testing.T) {
 	diff, err := firewall(t).Diff(context.Background(), "", nil, nil, nil)
 	require.NoError(t, err)
 	require.Equal(t, "5", diff.Attributes["size"].New)
+}
+
+func TestDiffReportsOnlyWhatAPlanWould(t *testing.T) {
+	computed := &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+	r, err := NewResource(&schema.Resource{Schema: fields{
+		"size": {Type: schema.TypeInt, Optional: true, ForceNew: true},
+		"tag":  {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: fields{"name": text}}},
+		"arn":  {Type: schema.TypeString, Computed: true},
+		"rule": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: fields{"name": text, "zone": computed}}},
+	}}, nil)
+	require.NoError(t, err)
+	for name, c := range map[string]struct {
+		outputs, inputs object
+		want            []string
+	}{
+		"null to zero":            {object{}, object{"size": 0}, nil},
+		"an empty block in a set": {object{"tags": list{object{}}}, object{"tags": list{object{}}}, nil},
+		"a computed member of a set": {
+			object{"rules": list{object{"name": "a", "zone": "z"}}}, object{"rules": list{object{"name": "a"}}}, nil,
+		},
+		"a replacement": {object{"size": 1, "arn": "a"}, object{"size": 2}, []string{"arn", "size"}},
+	} {
+		diff, err := r.Diff(context.Background(), "i", resource.NewPropertyMapFromMap(c.outputs), resource.NewPropertyMapFromMap(c.inputs), nil)
+		require.NoError(t, err, name)
+		if c.want == nil {
+			require.Nil(t, diff, name)
+		} else {
+			require.Equal(t, c.want, slices.Sorted(maps.Keys(diff.Attributes)), name)
+		}
+	}
 }

@@ -50,7 +50,8 @@ func describeRoot(members map[string]*schema.Schema) (_ *tfshim.Schema, err erro
 	if err != nil {
 		return nil, err
 	}
-	flatmap := func(config cty.Value) (map[string]string, error) {
+	flatmap := func(config cty.Value) (_ map[string]string, err error) {
+		defer recoverTo(&err)
 		inputs, _ := toInputs(root, config, asConfig).(map[string]any)
 		return flatten(&schema.ConfigFieldReader{Config: newConfig(inputs), Schema: members})
 	}
