@@ -7,6 +7,8 @@ else
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/trestle-tools
 endif
 
+override TOOLS := $(abspath $(TOOLS))
+
 USER_PATH := $(PATH)
 export PATH := $(TOOLS)/bin:$(PATH)
 export PULUMI_SKIP_UPDATE_CHECK := true
@@ -42,7 +44,7 @@ demo: export PATH := $(USER_PATH):$(TOOLS)/bin
 demo:
 	@command -v pulumi >/dev/null || { \
 		echo "There is no pulumi on PATH, so it is built from tools/. This takes minutes, once."; \
-		go build -C tools -o "$(TOOLS)/bin/" tool; }
+		tools/build-pulumi "$(TOOLS)/bin"; }
 	go build -o bin/ ./testprovider/cmd/pulumi-resource-testprovider
 	@examples/demo/run
 
