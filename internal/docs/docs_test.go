@@ -152,6 +152,7 @@ func TestFindReadsEveryLayoutAndEncoding(t *testing.T) {
 		{"docs/resources/router.md", handWritten, nil},
 		{"docs/resources/acme_router.md", "\uFEFF" + handWritten, nil},
 		{"website/docs/r/router.html.markdown", strings.ReplaceAll(handWritten, "\n", "\r\n"), nil},
+		{"website/docs/r/router.html.md", strings.NewReplacer(" ", "\u00A0", "\n", " \n").Replace(handWritten), nil},
 		{"website/docs/r/other.markdown", utf16, &info.Doc{Source: "other.markdown"}},
 		{"docs/resources/router.md", generated, &info.Doc{Markdown: []byte("\uFEFF" + handWritten)}},
 	} {

@@ -39,7 +39,7 @@ func Find(provider *info.Provider, category tfshim.Category, name string, doc *i
 		}
 		page, found, err := first(provider.UpstreamRepoPath, folders[category], []string{doc.Source})
 		if err == nil && !found {
-			err = fmt.Errorf("Docs.Source names %q, which is not in %s of %s",
+			err = fmt.Errorf("its Docs.Source names %q, which is not in %s of %s",
 				doc.Source, strings.Join(folders[category], " or "), provider.UpstreamRepoPath)
 		}
 		return page, err

@@ -55,7 +55,8 @@ const (
 )
 
 var (
-	frontMatter      = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n.*?\n---[ \t]*(\n|\z)`)
+	lineEnd          = regexp.MustCompile(`[ \t]*(\r\n?|\n)`)
+	frontMatter      = regexp.MustCompile(`(?s)\A\s*---\n.*?\n---(\n|\z)`)
 	referenceHeading = regexp.MustCompile(`(?i)\b(arguments?|attributes?|schema|blocks?|fields|configuration reference)\b`)
 	groupHeading     = regexp.MustCompile(`(?i)^(required|optional|read-only)\b`)
 	headingFiller    = regexp.MustCompile(`(?i)\b(nested|configuration blocks?|blocks?|arguments?|attributes?|reference|fields|schema)\b`)
@@ -73,7 +74,7 @@ var (
 // Parse reads a page, in the form that providers write by hand or the one that tfplugindocs generates.
 // Examples are left out, since they are in HCL.
 func Parse(markdown []byte) Page {
-	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(markdown))
+	source := lineEnd.ReplaceAllString(strings.ReplaceAll(string(markdown), "\u00A0", " "), "\n")
 	p := parser{source: frontMatter.ReplaceAll([]byte(source), nil), page: Page{fields: map[string][]scopedEntry{}}}
 	document := goldmark.DefaultParser().Parse(text.NewReader(p.source))
 	for node := document.FirstChild(); node != nil; node = node.NextSibling() {

@@ -3,8 +3,11 @@
 package tfgen
 
 import (
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/livetest"
 	"github.com/trestle-iac/trestle/testprovider"
@@ -32,7 +35,10 @@ func TestSDKsCompile(t *testing.T) {
 		})
 		t.Run(name+"/go", func(t *testing.T) {
 			folder := generate(t, "go")
-			makeModule(t, folder, "example.com/pulumi-"+strings.Fields(name)[0]+"/sdk/go")
+			pkg := strings.Fields(name)[0]
+			imported := regexp.MustCompile(`"(\S+)/` + pkg + `/internal"`).FindStringSubmatch(readTree(t, folder)[pkg+"/provider.go"])
+			require.NotNil(t, imported)
+			makeModule(t, folder, imported[1])
 			runIn(t, folder, "go", "build", "./...")
 		})
 	}

@@ -5,7 +5,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"log"
+	"fmt"
 	"os"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -37,20 +37,24 @@ func program(ctx *pulumi.Context) error {
 }
 
 func main() {
-	ctx := context.Background()
+	if err := deploy(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func deploy(ctx context.Context) error {
 	stack, err := auto.NewStackInlineSource(ctx, "test", "inline", program, auto.WorkDir("."), auto.Project(workspace.Project{
 		Name:    "inline",
 		Runtime: workspace.NewProjectRuntimeInfo("go", nil),
 		Plugins: &workspace.Plugins{Providers: []workspace.PluginOptions{{Name: "testprovider", Path: os.Args[1]}}},
 	}))
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
 	result, err := stack.Up(ctx)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(result.Outputs); err != nil {
-		log.Fatal(err)
-	}
+	return json.NewEncoder(os.Stdout).Encode(result.Outputs)
 }
