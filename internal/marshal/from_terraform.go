@@ -1,7 +1,9 @@
 package marshal
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -16,6 +18,8 @@ import (
 type Decoder struct {
 	// KeepNulls keeps the keys of null members.
 	KeepNulls bool
+	// HashOrder puts the elements of a set in the order of the SDK's Set.List, where the provider has a hash for them.
+	HashOrder bool
 	// Assets turns the strings that it has translated back into assets. It may be nil.
 	Assets *Assets
 }
@@ -59,11 +63,28 @@ func (d Decoder) bare(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		}
 		return resource.NewProperty(entries)
 	}
-	elems := make([]resource.PropertyValue, 0, v.LengthInt())
-	for _, item := range v.AsValueSlice() {
-		elems = append(elems, d.Value(elem, item))
+	items := v.AsValueSlice()
+	if d.HashOrder && s.Hash != nil {
+		items = inHashOrder(s, items)
+	}
+	elems := make([]resource.PropertyValue, len(items))
+	for i, item := range items {
+		elems[i] = d.Value(elem, item)
 	}
 	return resource.NewProperty(elems)
+}
+
+// inHashOrder sorts elements as the SDK does, by their hashes as text.
+func inHashOrder(set *shape.Shape, elems []cty.Value) (sorted []cty.Value) {
+	byHash := map[string][]cty.Value{}
+	for _, elem := range elems {
+		hash, _ := set.Hash(elem)
+		byHash[strconv.Itoa(hash)] = append(byHash[strconv.Itoa(hash)], elem)
+	}
+	for _, hash := range slices.Sorted(maps.Keys(byHash)) {
+		sorted = append(sorted, byHash[hash]...)
+	}
+	return sorted
 }
 
 func (d Decoder) record(s *shape.Shape, v cty.Value) resource.PropertyValue {

@@ -141,7 +141,7 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 	return configure(ctx, s, request.GetUrn(), func(c *call, entity *shape.Entity) (*pulumirpc.ConfigureResponse, error) {
 		encoded := c.inputs(request.GetArgs())
 		if request.GetArgs() == nil {
-			for key, text := range request.GetVariables() {
+			for key, text := range request.GetVariables() { //nolint:staticcheck // all that an old engine sends
 				encoded[resource.PropertyKey(key[strings.LastIndex(key, ":")+1:])] = resource.NewProperty(text)
 			}
 		}
@@ -160,19 +160,16 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 }
 
 // Call answers the provider's one method, terraformConfig, with its configuration under Terraform's names.
+// Any setting may be a credential, so each is secret.
 func (s *Server) Call(ctx context.Context, request *pulumirpc.CallRequest) (*pulumirpc.CallResponse, error) {
 	return configure(ctx, s, "", func(c *call, entity *shape.Entity) (*pulumirpc.CallResponse, error) {
 		if method := "pulumi:providers:" + c.catalog.Name + "/terraformConfig"; request.GetTok() != method {
 			return nil, fmt.Errorf("there is no method %q; the only one is %q", request.GetTok(), method)
 		}
-		settings := *s.config.Load()
-		config, err := configOf(entity.Root, settings, marshal.Stored, nil)
+		config, err := configOf(entity.Root, *s.config.Load(), marshal.Stored, nil)
 		result := marshal.Untyped(config).ObjectValue()
 		maps.DeleteFunc(result, func(_ resource.PropertyKey, v resource.PropertyValue) bool { return v.IsNull() })
-		returned := resource.NewProperty(result)
-		if settings.ContainsSecrets() {
-			returned = resource.MakeSecret(returned)
-		}
+		returned := marshal.Rewrite(resource.NewProperty(result), marshal.Secret)
 		return &pulumirpc.CallResponse{Return: wire(resource.PropertyMap{"result": returned})}, err
 	})
 }

@@ -27,17 +27,19 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 		}
 
 		// An object that is tainted or gone is replaced whatever its inputs, and Create plans that from a null prior.
-		changes := []diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}}
+		// It is deleted first, or deleting it could take a successor of the same ID with it.
+		var c change
 		if !stored.Tainted {
-			c, err := o.planUpdate(stored, config, request.GetIgnoreChanges())
-			if err != nil {
+			if c, err = o.planUpdate(stored, config, request.GetIgnoreChanges()); err != nil {
 				return nil, err
 			}
-			if !c.prior.Value.IsNull() {
-				changes = o.changes(c, olds, oldInputs, news)
-			}
 		}
-		response := diffResponse(changes)
+		if stored.Tainted || c.prior.Value.IsNull() {
+			response := diffResponse([]diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}})
+			response.DeleteBeforeReplace = true
+			return response, nil
+		}
+		response := diffResponse(o.changes(c, olds, oldInputs, news))
 		response.DeleteBeforeReplace = len(response.Replaces) > 0 &&
 			(o.resource.Info.DeleteBeforeReplace || inputs.ChoseName(o.resource.Root, news))
 		return response, nil

@@ -69,7 +69,8 @@ func (c *call) invokeEntity(target function, given resource.PropertyMap) (result
 	if err != nil {
 		return nil, nil, err
 	}
-	result = marshal.Decoder{KeepNulls: entity.Schema.LinkedSDK}.Value(entity.Root, value).ObjectValue()
+	// Programs index into sets, so these keep the order that Pulumi's own bridge gives them.
+	result = marshal.Decoder{KeepNulls: entity.Schema.LinkedSDK, HashOrder: true}.Value(entity.Root, value).ObjectValue()
 	if target.category == tfshim.EphemeralResources {
 		result = marshal.Rewrite(resource.NewProperty(result), marshal.Secret).ObjectValue()
 	}

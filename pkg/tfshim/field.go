@@ -69,7 +69,7 @@ type Field struct {
 	HasDefault bool
 	// ConflictsWith lists the fields that cannot be set with this one, as dotted paths from the resource's root.
 	ConflictsWith []string
-	// Hash is a Set's custom identity for an element, or nil. It reports false for an element it cannot hash.
+	// Hash is the SDK's identity for an element of a Set, or nil. It reports false for an element it cannot hash.
 	// Sets inside the element may be given as lists.
 	Hash func(element cty.Value) (int, bool)
 }
