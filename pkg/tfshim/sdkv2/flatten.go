@@ -161,7 +161,7 @@ func readElement(set *schema.Schema, element any) (read any, hash int, err error
 	return read, max(hash, -hash), nil
 }
 
-// hashElement is [tfshim.Field.Hash] for a set with a hash function of its own.
+// hashElement is [tfshim.Field.Hash] for a set: its own function, or else the SDK's default.
 func hashElement(set *schema.Schema, field *tfshim.Field, element cty.Value) (int, bool) {
 	if !element.IsKnown() || element.IsNull() {
 		return 0, false

@@ -74,7 +74,10 @@ func TestFields(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, &c.want, describe(t, &schema.Resource{Schema: fields{"f": &c.given}}).Root.Fields["f"])
+			got := *describe(t, &schema.Resource{Schema: fields{"f": &c.given}}).Root.Fields["f"]
+			require.Equal(t, got.Kind == tfshim.Set, got.Hash != nil)
+			got.Hash = nil
+			require.Equal(t, c.want, got)
 		})
 	}
 }
@@ -178,12 +181,14 @@ func TestHash(t *testing.T) {
 			return -members["port"].(int) / members["hosts"].(*schema.Set).Len()
 		}},
 	}}).Root
-	require.Nil(t, root.Fields["plain"].Hash)
 
 	element := func(port cty.Value, hosts cty.Value) cty.Value {
 		return cty.ObjectVal(map[string]cty.Value{"port": port, "hosts": hosts})
 	}
 	two := []cty.Value{cty.StringVal("a"), cty.StringVal("b")}
+	plain, _ := root.Fields["plain"].Hash(element(cty.NumberIntVal(6), cty.NullVal(cty.Set(cty.String))))
+	require.Equal(t, schema.HashResource(rule)(object{"port": 6, "hosts": schema.NewSet(schema.HashString, nil)}), plain)
+
 	for name, c := range map[string]struct {
 		element cty.Value
 		hash    int

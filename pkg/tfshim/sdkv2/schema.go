@@ -165,7 +165,7 @@ func (o objects) value(path []string, s *schema.Schema, form tfshim.Form) (_ *tf
 	if field.IsSequence() {
 		field.MinItems, field.MaxItems = s.MinItems, s.MaxItems
 	}
-	if kind == tfshim.Set && s.Set != nil {
+	if kind == tfshim.Set {
 		field.Hash = func(element cty.Value) (int, bool) { return hashElement(s, field.Elem, element) }
 	}
 	return field, nil
