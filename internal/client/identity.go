@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/state"
@@ -16,7 +17,17 @@ func (c Client) upgradeIdentity(ctx context.Context, stored *state.Identity) (*t
 	if stored == nil || c.Entity.Schema.Identity == nil {
 		return nil, nil
 	}
-	if current := c.Entity.Schema.IdentityVersion; stored.Version > current {
+	switch current := c.Entity.Schema.IdentityVersion; {
+	// Unlike state, an identity is upgraded only if it is older.
+	case stored.Version == current:
+		t := c.Entity.Schema.Identity.Type()
+		identity, err := ctyjson.Unmarshal(stored.JSON, t)
+		if err != nil {
+			return nil, fmt.Errorf("the stored identity does not fit the provider's identity schema: %w", err)
+		}
+		data, err := msgpack.Marshal(identity, t)
+		return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: data}}, err
+	case stored.Version > current:
 		return nil, fmt.Errorf("the state has identity version %d, but this provider knows only up to %d; "+
 			"use the newer provider that wrote it", stored.Version, current)
 	}

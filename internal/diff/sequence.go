@@ -137,6 +137,10 @@ func (d *differ) set(s *shape.Shape, at place) {
 	}
 	unchanged := match.Unchanged(s, planned, priors)
 	came, went := unpaired(unchanged), unpaired(match.Invert(unchanged, len(priors)))
+	if len(came)+len(went) == 0 {
+		d.changes = append(d.changes, Change{Path: at.path, InOldInputs: at.inOldInputs, minor: true})
+		return
+	}
 	editOf := match.Edited(s, pick(planned, came), pick(priors, went))
 	inputIndex := match.Locate(s, planned, marshal.Array(at.newInput), true)
 
