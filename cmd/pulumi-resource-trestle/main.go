@@ -23,8 +23,14 @@ func main() {
 func run(args []string) error {
 	plugin := anyprovider.New(os.Args[0], version)
 	defer plugin.Close()
-	if len(args) > 0 && args[0] == "explain" {
-		return plugin.Explain(context.Background(), args[1:], os.Stdout, os.Stderr)
+	if len(args) > 0 {
+		switch args[0] {
+		case "explain":
+			return plugin.Explain(context.Background(), args[1:], os.Stdout, os.Stderr)
+		case "help", "--help", "-help", "-h":
+			_, err := fmt.Print(plugin.Help())
+			return err
+		}
 	}
 	return server.Serve(plugin.Options())
 }

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/spf13/pflag"
 
 	"github.com/trestle-iac/trestle/internal/explain"
 )
+
+const explainUsage = "usage: explain --provider PATH [flags] TOKEN INPUTS.json\n"
 
 // Explain runs the explain command, with the arguments that follow that word, on the provider that --provider names.
 func (p *Plugin) Explain(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -20,6 +24,9 @@ func (p *Plugin) Explain(ctx context.Context, args []string, stdout, stderr io.W
 	asJSON := flags.Bool("json", false, "print JSON")
 	err := flags.Parse(args)
 	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		_, err = fmt.Fprint(stdout, explainUsage, flags.FlagUsages())
+		return err
 	case err != nil:
 	case flags.NArg() != 2:
 		err = errors.New("a token and a file of inputs are needed")
@@ -29,8 +36,10 @@ func (p *Plugin) Explain(ctx context.Context, args []string, stdout, stderr io.W
 		err = param.setSource([]string{*source})
 	}
 	if err = errors.Join(err, param.validate()); err != nil {
-		return fmt.Errorf("%w\nusage: explain --provider PATH [flags] TOKEN INPUTS.json\n%s", err, flags.FlagUsages())
+		return fmt.Errorf("%w\n%s%s", err, explainUsage, flags.FlagUsages())
 	}
+	// The libraries that find a registry trace their work in the standard log.
+	log.SetOutput(io.Discard)
 	provider, err := p.open(ctx, param, func(severity diag.Severity, message string) {
 		if severity != diag.Debug {
 			_, _ = fmt.Fprintln(stderr, message)

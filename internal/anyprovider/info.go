@@ -2,12 +2,9 @@ package anyprovider
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-
-	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens"
@@ -45,8 +42,6 @@ func describe(p tfshim.Provider, file executable, param *parameter, warn func(st
 		Python:     &info.Python{RespectSchemaVersion: true, PyProject: struct{ Enabled bool }{true}},
 		Golang:     &info.Golang{RespectSchemaVersion: true, ImportBasePath: goImportPath(name, file.version), RootPackageName: name},
 		CSharp:     &info.CSharp{RespectSchemaVersion: true},
-
-		SchemaPostProcessor: liftMethodResults,
 	}
 	provider.SetAutonaming(255, "-")
 	return provider, provider.ComputeTokens(strategy(provider.ResourcePrefix, name))
@@ -102,14 +97,4 @@ func goImportPath(name, version string) string {
 		path += "/v" + major
 	}
 	return path + "/" + name
-}
-
-// liftMethodResults has the SDKs return the one value of terraformConfig bare, as existing programs expect.
-func liftMethodResults(spec *pschema.PackageSpec) {
-	for _, language := range []string{"csharp", "go", "nodejs"} {
-		settings := map[string]any{"liftSingleValueMethodReturns": true}
-		// The generator wrote these settings as a JSON object, so neither step can fail.
-		_ = json.Unmarshal(spec.Language[language], &settings)
-		spec.Language[language], _ = json.Marshal(settings)
-	}
 }

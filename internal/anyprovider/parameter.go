@@ -22,6 +22,9 @@ type parameter struct {
 	Excludes     []string `json:"excludes,omitempty"`
 	ProviderName string   `json:"providerName,omitempty"`
 	ExpandTypes  bool     `json:"expandTypes,omitempty"`
+
+	// knownVersion is the version under which a stack or an SDK already knows the package, or empty.
+	knownVersion string
 }
 
 // remote holds a source and a constraint as typed and, once the provider is installed, its address and exact version.
@@ -38,6 +41,16 @@ const usage = `name the provider by a path or by a registry source:
   ./path/to/terraform-provider-NAME [flags]
   [[HOST/]NAMESPACE/]NAME [VERSION-CONSTRAINT] [flags]
 `
+
+// Help says how the plugin is used.
+func (p *Plugin) Help() string {
+	return fmt.Sprintf(`This Pulumi plugin serves any Terraform provider. Install it:
+  pulumi plugin install resource %[1]s %[2]s --file pulumi-resource-%[1]s
+Then, after "pulumi package add %[1]s --", %[3]s%[4]s
+To see what a provider is sent:
+  pulumi-resource-%[1]s explain --help
+`, p.base.Name, p.base.Version, usage, new(parameter).flags().FlagUsages())
+}
 
 // flags declares the flags that fill in a parameter.
 func (p *parameter) flags() *pflag.FlagSet {

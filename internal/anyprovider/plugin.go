@@ -3,7 +3,8 @@ package anyprovider
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -13,7 +14,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/trestle-iac/trestle/internal/schemagen"
 	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/binary"
@@ -25,6 +25,8 @@ type Plugin struct {
 
 	mutex    sync.Mutex
 	provider *binary.Provider
+	// path is that of the provider's binary.
+	path string
 }
 
 // New returns the plugin that was started from a path. The SDKs that it describes must lead Pulumi back to it, so it
@@ -60,29 +62,32 @@ func (p *Plugin) parameterize(ctx context.Context, request *pulumirpc.Parameteri
 	var param *parameter
 	var err error
 	if value := request.GetValue(); value != nil {
-		param, err = parseValue(value.GetValue())
+		if param, err = parseValue(value.GetValue()); err == nil {
+			param.knownVersion = value.GetVersion()
+		}
 	} else {
 		param, err = parseArgs(request.GetArgs().GetArgs())
 	}
 	if err != nil {
 		return server.Package{}, err
 	}
-	// The provider goes on logging after this request has ended.
-	lasting := context.WithoutCancel(ctx)
-	provider, err := p.open(ctx, param, func(severity diag.Severity, message string) { log(lasting, severity, "", message) })
+	say := func(severity diag.Severity, message string) { log(ctx, severity, "", message) }
+	provider, err := p.open(ctx, param, say)
 	if err != nil {
 		return server.Package{}, err
 	}
 	return server.Package{
 		Name: provider.Name, Version: provider.Version, Info: provider,
-		Schema: func() ([]byte, error) { return p.schema(provider, param) },
+		Schema: func() ([]byte, error) { return p.schema(provider, param, say) },
 	}, nil
 }
 
 func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Severity, string)) (*info.Provider, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) })
+	// Pulumi shows a plugin's standard error on its own. An info message would go to its standard output instead, and
+	// into the JSON of `pulumi package get-schema`.
+	file, err := param.locate(ctx, func(progress string) { fmt.Fprintln(os.Stderr, progress) })
 	if err != nil {
 		return nil, err
 	}
@@ -95,20 +100,6 @@ func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Sever
 		opened.Close()
 		return nil, err
 	}
-	p.provider = opened
+	p.provider, p.path = opened, file.path
 	return provider, nil
-}
-
-func (p *Plugin) schema(provider *info.Provider, param *parameter) ([]byte, error) {
-	p.provider.Release()
-	spec, err := schemagen.Generate(provider.Name, provider.Version, provider, nil)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := json.Marshal(param)
-	if err != nil {
-		return nil, err
-	}
-	spec.Parameterization = &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}
-	return json.Marshal(spec)
 }

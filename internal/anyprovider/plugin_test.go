@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -122,14 +121,29 @@ func TestStoredParameterGivesTheSamePackage(t *testing.T) {
 	spec := first.schema()
 	assert.Contains(t, first.logged(), `warning: --include or --exclude names "acme_typo"`)
 
+	t.Setenv("TRESTLE_CACHE_DIR", t.TempDir())
 	second := start(t, "pulumi-resource-trestle")
-	response, err := second.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
-		Value: &pulumirpc.ParameterizeRequest_ParametersValue{Name: spec.Name, Version: spec.Version, Value: spec.Parameterization.Parameter},
-	}})
+	response, err := second.load(spec.Name, spec.Version, spec.Parameterization.Parameter)
 	require.NoError(t, err)
 	assert.Equal(t, "other 0.0.0", response.Name+" "+response.Version)
 	assert.Equal(t, spec, second.schema())
 	assert.Equal(t, []string{"other:index/thing:Thing", "other:index/getThing:getThing"}, members(spec))
+}
+
+func TestLocalPackageKeepsTheVersionThatAStackKnows(t *testing.T) {
+	stored := added(t, link(t, "acme_v2.1.0")).schema().Parameterization.Parameter
+	s := start(t, "pulumi-resource-trestle")
+	response, err := s.load("acme", "0.0.0", stored)
+	require.NoError(t, err)
+	assert.Equal(t, "0.0.0", response.Version)
+	assert.Equal(t, "0.0.0", s.schema().Version)
+}
+
+func TestCachedSchemaFollowsTheArguments(t *testing.T) {
+	path := link(t, "acme")
+	whole := added(t, path).schema()
+	assert.Len(t, added(t, path, "--include", "acme_thing").schema().Resources, 1)
+	assert.Equal(t, whole, added(t, path).schema())
 }
 
 func TestEphemeralResourcesAndFunctionsHaveTokens(t *testing.T) {

@@ -56,6 +56,12 @@ func (s *session) add(args ...string) (*pulumirpc.ParameterizeResponse, error) {
 	})
 }
 
+func (s *session) load(name, version string, stored []byte) (*pulumirpc.ParameterizeResponse, error) {
+	return s.Parameterize(s.t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
+		Value: &pulumirpc.ParameterizeRequest_ParametersValue{Name: name, Version: version, Value: stored},
+	}})
+}
+
 func added(t *testing.T, args ...string) *session {
 	s := start(t, "pulumi-resource-trestle")
 	_, err := s.add(args...)

@@ -1,64 +1,69 @@
-// Package schemacache keeps the schemas of provider binaries on disk, one file for each binary's path.
+// Package schemacache keeps on disk the schemas that depend on nothing but the binaries that make them.
 package schemacache
 
 import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/trestle-iac/trestle/internal/pluginwire"
 )
 
-// Entry is the place of one binary's schemas in the cache.
-type Entry struct {
+// Get returns what build returns, from the cache if it is there. There is one file for each name and list of paths,
+// which holds while the binaries at those paths stay the same. A cache that cannot be used is only reported to skipped.
+func Get[T any](name string, binaries []string, build func() (T, error), skipped func(error)) (T, error) {
+	e, cacheErr := find(name, binaries)
+	if cacheErr == nil {
+		var cached T
+		if body, ok := e.load(); ok && gob.NewDecoder(bytes.NewReader(body)).Decode(&cached) == nil {
+			return cached, nil
+		}
+	}
+	built, err := build()
+	if err != nil {
+		return built, err
+	}
+	var body bytes.Buffer
+	if cacheErr == nil {
+		cacheErr = gob.NewEncoder(&body).Encode(built)
+	}
+	if cacheErr == nil {
+		cacheErr = e.store(body.Bytes())
+	}
+	if cacheErr != nil {
+		skipped(cacheErr)
+	}
+	return built, nil
+}
+
+// entry is a file of the cache, and the identity of the binaries that it must have come from.
+type entry struct {
 	file     string
-	identity [sha256.Size]byte
+	identity []byte
 }
 
-// header starts a file. The two encoded responses follow it.
-type header struct {
-	Identity                     [sha256.Size]byte
-	Protocol                     uint32
-	ProviderSize, IdentitiesSize uint32
-	Checksum                     uint32
-}
-
-// headSize is how much of a binary goes into its identity. A Go binary's build ID lies within it, which tells
-// apart two builds of one size where a package manager has fixed the modification time.
-const headSize = 64 << 10
-
-// For finds the entry of the binary at an absolute path. It is an error if the binary's schemas cannot be cached.
-func For(path string) (*Entry, error) {
+func find(name string, binaries []string) (entry, error) {
 	root, err := directory()
 	if err != nil {
-		return nil, err
+		return entry{}, err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	place, identity := []byte(name), []byte(nil)
+	for _, path := range binaries {
+		if path, err = filepath.Abs(path); err != nil {
+			return entry{}, err
+		}
+		digest, err := identify(path)
+		if err != nil {
+			return entry{}, err
+		}
+		place, identity = fmt.Appendf(place, " %q", path), append(identity, digest[:]...)
 	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	stat, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	head, err := io.ReadAll(io.LimitReader(file, headSize))
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(head, []byte("#!")) {
-		return nil, errors.New("what a script runs can change while the script does not")
-	}
-	return &Entry{
-		file:     filepath.Join(root, "schemas", fmt.Sprintf("%.16x.v1", sha256.Sum256([]byte(path)))),
-		identity: sha256.Sum256(fmt.Appendf(head, " %d %d", stat.Size(), stat.ModTime().UnixNano())),
-	}, nil
+	return entry{filepath.Join(root, "schemas", fmt.Sprintf("%.16x", sha256.Sum256(place))), identity}, nil
 }
 
 func directory() (string, error) {
@@ -69,26 +74,47 @@ func directory() (string, error) {
 	return filepath.Join(root, "trestle"), err
 }
 
-// Load reports false if the entry is absent, damaged, or from another build of the binary.
-func (e *Entry) Load() (pluginwire.Schemas, bool) {
-	contents, err := os.ReadFile(e.file)
+// headSize is how much of a binary goes into its identity. A Go binary's build ID lies within it, which tells
+// apart two builds of one size where a package manager has fixed the modification time.
+const headSize = 64 << 10
+
+func identify(path string) (digest [sha256.Size]byte, err error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return pluginwire.Schemas{}, false
+		return digest, err
 	}
-	var stored header
-	size, err := binary.Decode(contents, binary.LittleEndian, &stored)
-	body := contents[size:]
-	if err != nil || int64(stored.ProviderSize) > int64(len(body)) {
-		return pluginwire.Schemas{}, false
+	defer file.Close() //nolint:errcheck // It is only read.
+	stat, err := file.Stat()
+	if err != nil {
+		return digest, err
 	}
-	schemas := pluginwire.Schemas{
-		Protocol: pluginwire.Protocol(stored.Protocol), Provider: body[:stored.ProviderSize], Identities: body[stored.ProviderSize:],
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err != nil {
+		return digest, err
 	}
-	return schemas, stored == e.header(schemas)
+	if bytes.HasPrefix(head, []byte("#!")) {
+		return digest, errors.New("what a script runs can change while the script does not")
+	}
+	return sha256.Sum256(fmt.Appendf(head, " %d %d", stat.Size(), stat.ModTime().UnixNano())), nil
 }
 
-// Store replaces the entry in one step, so that parallel runs see all of a file or none of it.
-func (e *Entry) Store(schemas pluginwire.Schemas) error {
+// header starts a file: the identity, then a checksum of the rest.
+func (e entry) header(body []byte) []byte {
+	return binary.BigEndian.AppendUint32(bytes.Clone(e.identity), crc32.ChecksumIEEE(body))
+}
+
+// load reports false if the file is absent, damaged, or from other builds of the binaries.
+func (e entry) load() ([]byte, bool) {
+	contents, err := os.ReadFile(e.file)
+	size := len(e.identity) + crc32.Size
+	if err != nil || len(contents) < size {
+		return nil, false
+	}
+	return contents[size:], bytes.Equal(contents[:size], e.header(contents[size:]))
+}
+
+// store replaces the file in one step, so that parallel runs see all of it or none of it.
+func (e entry) store(body []byte) error {
 	if err := os.MkdirAll(filepath.Dir(e.file), 0o700); err != nil {
 		return err
 	}
@@ -97,22 +123,10 @@ func (e *Entry) Store(schemas pluginwire.Schemas) error {
 		return err
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // It is gone if all went well.
-	headerErr := binary.Write(file, binary.LittleEndian, e.header(schemas))
-	_, providerErr := file.Write(schemas.Provider)
-	_, identitiesErr := file.Write(schemas.Identities)
-	if err := errors.Join(headerErr, providerErr, identitiesErr, file.Close()); err != nil {
+	_, headerErr := file.Write(e.header(body))
+	_, bodyErr := file.Write(body)
+	if err := errors.Join(headerErr, bodyErr, file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), e.file)
-}
-
-func (e *Entry) header(schemas pluginwire.Schemas) header {
-	checksum := crc32.Update(uint32(schemas.Protocol), crc32.IEEETable, schemas.Provider)
-	return header{
-		Identity:       e.identity,
-		Protocol:       uint32(schemas.Protocol),
-		ProviderSize:   uint32(len(schemas.Provider)),
-		IdentitiesSize: uint32(len(schemas.Identities)),
-		Checksum:       crc32.Update(checksum, crc32.IEEETable, schemas.Identities),
-	}
 }

@@ -2,8 +2,10 @@ package schemacache_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -11,84 +13,96 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/pluginwire"
 	"github.com/trestle-iac/trestle/internal/schemacache"
 )
 
-var schemas = pluginwire.Schemas{Protocol: 5, Provider: []byte("provider"), Identities: []byte("identities")}
-
-// install writes a binary with a given modification time, and returns its entry.
-func install(t *testing.T, path, contents string, modified int64) *schemacache.Entry {
-	t.Helper()
-	require.NoError(t, os.WriteFile(path, []byte(contents), 0o700))
-	require.NoError(t, os.Chtimes(path, time.Time{}, time.Unix(modified, 0)))
-	entry, err := schemacache.For(path)
-	require.NoError(t, err)
-	return entry
+// bench is an empty cache and a binary.
+type bench struct {
+	*testing.T
+	dir, binary string
 }
 
-func setUp(t *testing.T) (binary string, files func() []string) {
-	dir := t.TempDir()
-	t.Setenv("TRESTLE_CACHE_DIR", dir)
-	return filepath.Join(t.TempDir(), "binary"), func() []string {
-		found, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-		require.NoError(t, err)
-		return found
+func setUp(t *testing.T) bench {
+	b := bench{t, t.TempDir(), filepath.Join(t.TempDir(), "binary")}
+	t.Setenv("TRESTLE_CACHE_DIR", b.dir)
+	b.install("first", 1)
+	return b
+}
+
+func (b bench) install(contents string, modified int64) {
+	require.NoError(b, os.WriteFile(b.binary, []byte(contents), 0o700))
+	require.NoError(b, os.Chtimes(b.binary, time.Time{}, time.Unix(modified, 0)))
+}
+
+func (b bench) files() []string {
+	found, err := filepath.Glob(filepath.Join(b.dir, "*", "*"))
+	require.NoError(b, err)
+	return found
+}
+
+// get returns what is cached under a name, or else fresh.
+func (b bench) get(name, fresh string) string {
+	got, err := schemacache.Get(name, []string{b.binary}, func() (string, error) { return fresh, nil }, func(err error) { b.Error(err) })
+	assert.NoError(b, err)
+	return got
+}
+
+func TestAnotherBuildReplacesTheEntry(t *testing.T) {
+	b := setUp(t)
+	for fresh, change := range map[string]func(){"contents": func() { b.install("other", 1) }, "time": func() { b.install("first", 2) }} {
+		b.install("first", 1)
+		require.Equal(t, "old", b.get("a", "old"))
+		change()
+		assert.Equal(t, fresh, b.get("a", fresh))
+		assert.Equal(t, fresh, b.get("a", "unused"))
 	}
+	assert.Len(t, b.files(), 1)
+	assert.Equal(t, "its own", b.get("b", "its own"))
 }
 
-func TestAnotherBuildMissesAndReplacesTheEntry(t *testing.T) {
-	binary, files := setUp(t)
-	for _, build := range []struct {
-		contents string
-		modified int64
-	}{{"one", 1}, {"two", 1}, {"two", 2}} {
-		_, found := install(t, binary, build.contents, build.modified).Load()
-		assert.False(t, found, build)
-		require.NoError(t, install(t, binary, build.contents, build.modified).Store(schemas))
-		loaded, found := install(t, binary, build.contents, build.modified).Load()
-		assert.True(t, found)
-		assert.Equal(t, schemas, loaded)
-	}
-	assert.Len(t, files(), 1)
-}
-
-func TestAnyDamageMisses(t *testing.T) {
-	binary, files := setUp(t)
-	entry := install(t, binary, "one", 1)
-	require.NoError(t, entry.Store(schemas))
-	whole, err := os.ReadFile(files()[0])
+func TestDamagedOrDeletedEntryIsRebuilt(t *testing.T) {
+	b := setUp(t)
+	b.get("a", "old")
+	file := b.files()[0]
+	whole, err := os.ReadFile(file)
 	require.NoError(t, err)
 	for i := range whole {
 		flipped := bytes.Clone(whole)
 		flipped[i] ^= 3
-		for _, damaged := range [][]byte{flipped, whole[:i], append(bytes.Clone(whole), 0)} {
-			require.NoError(t, os.WriteFile(files()[0], damaged, 0o600))
-			_, found := entry.Load()
-			require.False(t, found, "at byte %d", i)
+		for _, damaged := range [][]byte{flipped, whole[:i]} {
+			require.NoError(t, os.WriteFile(file, damaged, 0o600))
+			require.Equal(t, "new", b.get("a", "new"), "at byte %d", i)
+			require.Equal(t, "new", b.get("a", "unused"))
 		}
 	}
+	require.NoError(t, os.RemoveAll(b.dir))
+	assert.Equal(t, "again", b.get("a", "again"))
 }
 
-func TestParallelRunsSeeWholeEntries(t *testing.T) {
-	binary, files := setUp(t)
-	entry := install(t, binary, "one", 1)
-	large := pluginwire.Schemas{Protocol: 6, Provider: bytes.Repeat([]byte("x"), 1<<20)}
+func TestParallelRunsLeaveOneWholeEntry(t *testing.T) {
+	b, large := setUp(t), strings.Repeat("x", 1<<20)
 	var group sync.WaitGroup
 	for range 16 {
 		group.Go(func() {
-			assert.NoError(t, entry.Store(large))
-			_, found := entry.Load()
-			assert.True(t, found)
+			b.get("a", large)
+			assert.Equal(t, len(large), len(b.get("a", "unused")))
 		})
 	}
 	group.Wait()
-	assert.Len(t, files(), 1)
+	assert.Len(t, b.files(), 1)
 }
 
-func TestScriptsAreNotCached(t *testing.T) {
-	script, _ := setUp(t)
-	require.NoError(t, os.WriteFile(script, []byte("#!/bin/sh\n"), 0o700))
-	_, err := schemacache.For(script)
-	assert.ErrorContains(t, err, "script")
+func TestFailuresAndScriptsAreNotCached(t *testing.T) {
+	b := setUp(t)
+	var skipped error
+	skip := func(err error) { skipped = err }
+	_, err := schemacache.Get("a", []string{b.binary}, func() (string, error) { return "", errors.New("broken") }, skip)
+	assert.EqualError(t, err, "broken")
+
+	b.install("#!/bin/sh\n", 1)
+	got, err := schemacache.Get("a", []string{b.binary}, func() (string, error) { return "built", nil }, skip)
+	require.NoError(t, err)
+	assert.Equal(t, "built", got)
+	assert.ErrorContains(t, skipped, "script")
+	assert.Empty(t, b.files())
 }

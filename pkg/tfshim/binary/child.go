@@ -135,10 +135,7 @@ func (c *child) schemas() (pluginwire.Schemas, error) {
 			err = nil
 		}
 	}
-	if err != nil {
-		return schemas, fmt.Errorf("reading the schema of %s: %w", c.path, err)
-	}
-	return schemas, nil
+	return schemas, err
 }
 
 func unimplemented(err error) bool { return status.Code(err) == codes.Unimplemented }

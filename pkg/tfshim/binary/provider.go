@@ -68,31 +68,27 @@ func Open(path string, options Options) (*Provider, error) {
 }
 
 func (p *Provider) loadCatalog() (*pluginwire.Catalog, error) {
-	entry, cacheErr := schemacache.For(p.path)
-	if cacheErr == nil {
-		if schemas, ok := entry.Load(); ok {
-			return pluginwire.NewCatalog(schemas)
-		}
+	schemas, err := schemacache.Get("wire schemas, version 1", []string{p.path}, p.askSchemas, func(err error) {
+		p.log(fmt.Sprintf("the schema of %s is not cached: %v", p.path, err))
+	})
+	if err != nil {
+		return nil, err
 	}
-	var err error
+	return pluginwire.NewCatalog(schemas)
+}
+
+// askSchemas fails if the provider reports errors with its schemas, so that those are not cached.
+func (p *Provider) askSchemas() (schemas pluginwire.Schemas, err error) {
 	if p.child, err = startChild(p.path, p.log); err != nil {
-		return nil, err
+		return schemas, err
 	}
-	schemas, err := p.child.schemas()
+	if schemas, err = p.child.schemas(); err == nil {
+		_, err = pluginwire.NewCatalog(schemas)
+	}
 	if err != nil {
-		return nil, err
+		return schemas, fmt.Errorf("reading the schema of %s: %w", p.path, err)
 	}
-	catalog, err := pluginwire.NewCatalog(schemas)
-	if err != nil {
-		return nil, fmt.Errorf("reading the schema of %s: %w", p.path, err)
-	}
-	if cacheErr == nil {
-		cacheErr = entry.Store(schemas)
-	}
-	if cacheErr != nil {
-		p.log(fmt.Sprintf("the schema of %s is not cached: %v", p.path, cacheErr))
-	}
-	return catalog, nil
+	return schemas, nil
 }
 
 // connect returns the child, starting it if need be. One that has died is not replaced, since its configuration has

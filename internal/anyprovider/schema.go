@@ -1,0 +1,54 @@
+package anyprovider
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+
+	"github.com/trestle-iac/trestle/internal/schemacache"
+	"github.com/trestle-iac/trestle/internal/schemagen"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+// schema returns the package's schema. It is cached, because a YAML program asks for it on every run.
+func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag.Severity, string)) ([]byte, error) {
+	p.provider.Release()
+	stored, err := json.Marshal(param)
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("package schema %s of %v with %s", provider.Version, p.base, stored)
+	return schemacache.Get(name, []string{self, p.path}, func() ([]byte, error) {
+		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored})
+	}, func(err error) { log(diag.Debug, "the package's schema is not cached: "+err.Error()) })
+}
+
+func generate(provider *info.Provider, parameterization *pschema.ParameterizationSpec) ([]byte, error) {
+	// Most of what generation allocates stays in use to its end, so frequent collections find little.
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
+	spec, err := schemagen.Generate(provider.Name, provider.Version, provider, nil)
+	if err != nil {
+		return nil, err
+	}
+	spec.Parameterization = parameterization
+	liftMethodResults(&spec)
+	return json.Marshal(spec)
+}
+
+// liftMethodResults has the SDKs return the one value of terraformConfig bare, as existing programs expect.
+func liftMethodResults(spec *pschema.PackageSpec) {
+	for _, language := range []string{"csharp", "go", "nodejs"} {
+		settings := map[string]any{"liftSingleValueMethodReturns": true}
+		// The generator wrote these settings as a JSON object, so neither step can fail.
+		_ = json.Unmarshal(spec.Language[language], &settings)
+		spec.Language[language], _ = json.Marshal(settings)
+	}
+}
