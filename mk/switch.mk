@@ -1,4 +1,4 @@
-# docs/migrating.md describes these targets. STACK picks one of linked, muxed, utilities and aws.
+# docs/migrating.md describes these targets. STACK is a pattern for the names in test/takeover/stacks.
 
 .PHONY: switch-test switch-record
 

@@ -96,5 +96,8 @@ func examinePeer(t *testing.T) (peer string, served []stacks.Stack) {
 	if linked {
 		require.Equal(t, "testprovider", schema.Name, "a linked PEER must bridge testprovider/sdkprovider")
 	}
-	return peer, slices.DeleteFunc(slices.Clone(stacks.All), func(s stacks.Stack) bool { return s.IsLinked() != linked })
+	_, muxed := schema.Resources["testprovider:index/worker:Worker"]
+	return peer, slices.DeleteFunc(slices.Clone(stacks.All), func(s stacks.Stack) bool {
+		return s.IsLinked() != linked || s.Name == "linked-mux" && !muxed
+	})
 }

@@ -28,7 +28,9 @@ func behindProtocol() info.Provider {
 	return provider
 }
 
-var testProviderForms = map[string]func() info.Provider{"linked": testprovider.Info, "muxed": behindProtocol}
+var testProviderForms = map[string]func() info.Provider{
+	"linked": testprovider.Info, "imported": testprovider.Info, "linked-mux": testprovider.Info, "binary-mux": behindProtocol,
+}
 
 // eachForm runs a test on each recording of the test provider, with its objects restored in a folder.
 func eachForm(t *testing.T, test func(t *testing.T, e engine, recording stacks.Recording, dir string)) {

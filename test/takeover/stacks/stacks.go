@@ -33,6 +33,8 @@ var programs embed.FS
 // Stack is a program in two versions, with what it needs to run.
 type Stack struct {
 	Name string
+	// File is the program, in programs/. It is a template whose data says whether to give the second version.
+	File string
 	// Binaries gives the flags of each provider that is run from its binary. With none, the test provider is linked.
 	Binaries map[string][]string
 	// Config holds the arguments of each `pulumi config set`.
@@ -44,24 +46,29 @@ type Stack struct {
 // All lists the stacks.
 var All = []Stack{
 	{
-		Name:   "linked",
+		Name: "linked", File: "distributions.yaml",
 		Config: [][]string{{"testprovider:directory", ObjectFolder}},
 		Edits:  livetest.Changes{"site": "update", "named": "replace"},
 	},
 	{
-		Name:     "muxed",
+		Name: "linked-mux", File: "muxed.yaml",
+		Config: [][]string{{"testprovider:directory", ObjectFolder}},
+		Edits:  livetest.Changes{"site": "update", "router": "update", "colour": "update"},
+	},
+	{
+		Name: "binary-mux", File: "muxed.yaml",
 		Binaries: map[string][]string{"testprovider": nil},
 		Config:   [][]string{{"testprovider:directory", ObjectFolder}},
 		Edits:    livetest.Changes{"site": "update", "router": "update", "colour": "update"},
 	},
 	{
-		Name:     "utilities",
+		Name: "utilities", File: "utilities.yaml",
 		Binaries: map[string][]string{"random": nil, "tls": nil},
 		Config:   [][]string{{"--path", "tls:proxies[0].fromEnv", "false"}},
 		Edits:    livetest.Changes{"pet": "replace", "certificate": "update"},
 	},
 	{
-		Name:     "aws",
+		Name: "aws", File: "aws.yaml",
 		Binaries: map[string][]string{"aws": {"--include", "aws_vpc,aws_security_group,aws_dynamodb_table,aws_iam_role,aws_ssm_parameter"}},
 		Config: [][]string{
 			{"aws:maxRetries", "1"},
@@ -108,7 +115,8 @@ func (s Stack) Project(t testing.TB, plugin string) *livetest.Project {
 	for name, flags := range s.Binaries {
 		link := "providers/terraform-provider-" + name
 		require.NoError(t, os.Symlink(binary(t, name), filepath.Join(p.Dir, link)))
-		p.AddPackage(filepath.Join(p.Dir, "plugins", anyPlugin, "pulumi-resource-"+anyPlugin), append([]string{"./" + link}, flags...)...)
+		installed := filepath.Join(p.Dir, "plugins", anyPlugin, "pulumi-resource-"+anyPlugin)
+		p.Run(append([]string{"package", "add", installed, "--", "./" + link}, flags...)...)
 	}
 	for _, setting := range s.Config {
 		p.Run(append([]string{"config", "set"}, setting...)...)
@@ -120,7 +128,7 @@ func (s Stack) Project(t testing.TB, plugin string) *livetest.Project {
 // Program returns one version of the program.
 func (s Stack) Program(t testing.TB, edited bool) string {
 	t.Helper()
-	parsed, err := template.ParseFS(programs, "programs/"+s.Name+".yaml")
+	parsed, err := template.ParseFS(programs, "programs/"+s.File)
 	require.NoError(t, err)
 	var text strings.Builder
 	require.NoError(t, parsed.Execute(&text, edited))
