@@ -3,8 +3,6 @@ package anyprovider
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -85,9 +83,7 @@ func (p *Plugin) parameterize(ctx context.Context, request *pulumirpc.Parameteri
 func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Severity, string)) (*info.Provider, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	// Pulumi shows a plugin's standard error on its own. An info message would go to its standard output instead, and
-	// into the JSON of `pulumi package get-schema`.
-	file, err := param.locate(ctx, func(progress string) { fmt.Fprintln(os.Stderr, progress) })
+	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) })
 	if err != nil {
 		return nil, err
 	}
