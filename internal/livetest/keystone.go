@@ -46,7 +46,7 @@ func StartKeystone(t testing.TB) Keystone {
 	env := append(Environ(t), "OS_KEYSTONE_CONFIG_DIR="+dir)
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.Command(Tool(t, name), args...)
-		cmd.Env = env
+		cmd.Dir, cmd.Env = dir, env
 		return cmd
 	}
 
@@ -55,6 +55,8 @@ func StartKeystone(t testing.TB) Keystone {
 		"OS_AUTH_URL=" + server.URL, "OS_REGION_NAME=live", "OS_USERNAME=admin", "OS_PASSWORD=" + server.Password,
 		"OS_PROJECT_NAME=admin", "OS_USER_DOMAIN_ID=default", "OS_PROJECT_DOMAIN_ID=default",
 	}
+	// Keystone leaves reads open, which lock out its own writes in SQLite's default journal mode.
+	Run(t, command("/usr/bin/python3", "-c", "import sqlite3; sqlite3.connect('keystone.db').execute('pragma journal_mode=wal')"))
 	Run(t, command("keystone-manage", "--config-file", config, "db_sync"))
 	Run(t, command("keystone-manage", "--config-file", config, "bootstrap", "--bootstrap-password", server.Password,
 		"--bootstrap-region-id", "live", "--bootstrap-public-url", server.URL, "--bootstrap-admin-url", server.URL))
