@@ -4,10 +4,15 @@ package takeover
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
@@ -45,23 +50,45 @@ func TestLiveRecordedStacks(t *testing.T) {
 }
 
 func TestLiveAWSServices(t *testing.T) {
-	parameter, err := json.Marshal(properties{"local": properties{"path": livetest.ProviderBinary(t, "aws")}})
-	require.NoError(t, err)
-	plugin := anyprovider.New("pulumi-resource-terraform-provider", "0.0.0")
-	isolate(t, livetest.StartMoto(t).Env)
-	t.Cleanup(plugin.Close)
-	e := newEngine(t, plugin.Options())
-	_, err = e.server.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
-		Value: &pulumirpc.ParameterizeRequest_ParametersValue{Name: "aws", Version: "6.46.0", Value: parameter},
-	}})
-	require.NoError(t, err)
-	e.configure(properties{})
-
+	e := anyProvider(t, livetest.StartMoto(t).Env, properties{"local": properties{"path": livetest.ProviderBinary(t, "aws")}})
 	eachAge(t, "aws-services", func(t *testing.T, recording stacks.Recording) {
 		for _, stored := range managed(t, recording) {
 			engine{t, e.server}.requireSame(stored, written(t, stored))
 		}
 	})
+}
+
+// Most stacks name their provider by its address in a registry. A filesystem mirror stands in for that here.
+func TestLiveStoredRegistryParameter(t *testing.T) {
+	const address, version = "registry.invalid/hashicorp/random", "3.9.0"
+	mirror := t.TempDir()
+	folder := filepath.Join(mirror, address, version, runtime.GOOS+"_"+runtime.GOARCH)
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.Symlink(livetest.ProviderBinary(t, "random"), filepath.Join(folder, "terraform-provider-random_v"+version)))
+	settings := filepath.Join(t.TempDir(), "tofurc")
+	require.NoError(t, os.WriteFile(settings, fmt.Appendf(nil, "provider_installation {\n filesystem_mirror { path = %q }\n}\n", mirror), 0o600))
+
+	e := anyProvider(t, []string{"TF_CLI_CONFIG_FILE=" + settings}, properties{"remote": properties{"url": address, "version": version}})
+	recording := stacks.Load(t, "utilities")
+	recording.Resources = slices.DeleteFunc(recording.Resources, func(r apitype.ResourceV3) bool { return r.Type.Package() != "random" })
+	for _, stored := range managed(t, recording) {
+		e.requireSame(stored, written(t, stored))
+	}
+}
+
+// anyProvider starts the any-provider plugin in this process, from a stored parameter.
+func anyProvider(t *testing.T, env []string, parameter properties) engine {
+	stored, err := json.Marshal(parameter)
+	require.NoError(t, err)
+	isolate(t, env)
+	plugin := anyprovider.New("pulumi-resource-terraform-provider", "0.0.0")
+	t.Cleanup(plugin.Close)
+	e := newEngine(t, plugin.Options())
+	_, err = e.server.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
+		Value: &pulumirpc.ParameterizeRequest_ParametersValue{Value: stored},
+	}})
+	require.NoError(t, err)
+	return e.configure(properties{})
 }
 
 // isolate gives this process, and so the provider that it starts, the environment of a live test and no other.
