@@ -165,7 +165,7 @@ func (d *differ) whole(s *shape.Shape, at place) {
 	unwritten := marshal.Bare(at.newInput).IsNull()
 	change := Change{Path: at.path, InOldInputs: at.inOldInputs, forceNew: s.Has(shape.ForceNews)}
 	switch {
-	case values.IsEmpty(at.prior) && !unwritten:
+	case !unwritten && (values.IsEmpty(at.prior) || at.inOldInputs && at.oldInput.IsNull()):
 		change.Kind = Add
 	case unwritten && values.IsZero(at.planned) && !at.prior.IsNull():
 		change.Kind = Delete

@@ -13,6 +13,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/match"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
 // edits holds the elements that leave a sequence and those that enter it, by the index at which Pulumi shows them.
@@ -42,6 +43,8 @@ func (d *differ) report(s *shape.Shape, at place, e edits) {
 		case !enters:
 			d.element(s, elem, Delete)
 		case !leaves:
+			// A refresh shows this entry inverted, as a removal at the same index, which only the inputs share.
+			elem.inOldInputs = elem.inOldInputs || s.Kind == tfshim.Set && at.oldInput.IsArray()
 			d.element(s, elem, Add)
 		case e.related(i) && !s.Elem.IsPrimitive():
 			d.value(s.Elem, elem)
@@ -168,7 +171,7 @@ func (d *differ) set(s *shape.Shape, at place) {
 		oldInputIndex := match.Locate(s, priors, marshal.Array(at.oldInput), false)
 		byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] })
 		switch {
-		case complete && (at.inOldInputs || byInputs.clarity() > byOutputs.clarity()):
+		case complete && (at.inOldInputs || byInputs.clarity() > min(0, byOutputs.clarity()) && byInputs.clarity() >= byOutputs.clarity()):
 			at.inOldInputs = true
 			d.report(s, at, byInputs)
 			return

@@ -1,7 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,17 +59,42 @@ func toJSON(v cty.Value, keepNulls bool) any {
 	return elems
 }
 
-// maskFlatmap masks each entry whose field is secret in any element, and leaves out the keys of secret maps.
+// maskFlatmap masks each entry whose field is secret in any element. It leaves out the keys of secret maps, and numbers
+// the set elements that hold a secret, whose hashes could give it away.
 func maskFlatmap(root *shape.Shape, flat map[string]string, masked cty.Value) map[string]string {
-	shown := make(map[string]string, len(flat))
-	for key, text := range flat {
-		steps := strings.Split(key, ".")
+	entries, aliases := map[string]string{}, map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(flat)) {
+		steps, text := strings.Split(key, "."), flat[key]
 		if kept, secret := secretSteps(root, steps, []cty.Value{masked}); secret {
+			for _, i := range hashSteps(root, steps[:kept]) {
+				if element := strings.Join(steps[:i+1], "."); text != "" && aliases[element] == "" {
+					aliases[element] = fmt.Sprintf("[secret %d]", len(aliases)+1)
+				}
+			}
 			key, text = strings.Join(steps[:kept], "."), secrets.Mask
 		}
-		shown[key] = text
+		entries[key] = text
+	}
+	shown := make(map[string]string, len(entries))
+	for key, text := range entries {
+		steps := strings.Split(key, ".")
+		for _, i := range slices.Backward(hashSteps(root, steps)) {
+			steps[i] = cmp.Or(aliases[strings.Join(steps[:i+1], ".")], steps[i])
+		}
+		shown[strings.Join(steps, ".")] = text
 	}
 	return shown
+}
+
+// hashSteps returns the positions in a flat key of the hashes of set elements.
+func hashSteps(s *shape.Shape, steps []string) (positions []int) {
+	for i := 0; i < len(steps) && s != nil; i++ {
+		if s.Kind == tfshim.Set && steps[i] != "#" {
+			positions = append(positions, i)
+		}
+		s = cmp.Or(s.Elem, s.TerraformMember(steps[i]))
+	}
+	return positions
 }
 
 // secretSteps reports whether a flat key leads into a secret, and after how many steps. The candidates are the values

@@ -72,6 +72,9 @@ func wireForm(v any) (_ any, err error) {
 			v[i], err = wireForm(v[i])
 		}
 	case map[string]any:
+		if v["ciphertext"] != nil && v[sig.Key] == sig.Secret {
+			return nil, errors.New("a secret is encrypted; export the stack with --show-secrets")
+		}
 		if plaintext, exported := v["plaintext"].(string); exported && v[sig.Key] == sig.Secret {
 			value, err := parse([]byte(plaintext))
 			if err != nil {

@@ -47,6 +47,8 @@ func checkNested(s *shape.Shape, path cty.Path, prior, config, planned cty.Value
 	switch {
 	case config.IsNull() != planned.IsNull():
 		return breach(path, "the plan and the config disagree on whether it is present")
+	case !config.IsKnown() && isElement(path):
+		return nil // the provider may have taken it apart
 	case config.IsKnown() != planned.IsKnown():
 		return breach(path, "the plan and the config disagree on whether it is known")
 	case !values.Present(config) || s.Kind == tfshim.Dynamic:
@@ -73,6 +75,11 @@ func checkNested(s *shape.Shape, path cty.Path, prior, config, planned cty.Value
 		breaches = append(breaches, checkNested(s.Elem, path.Index(key), before, elem, after)...)
 	}
 	return breaches
+}
+
+func isElement(path cty.Path) bool {
+	_, indexed := path[len(path)-1].(cty.IndexStep)
+	return indexed
 }
 
 // CheckResult holds the result of an apply to its plan: what was known then is unchanged now.

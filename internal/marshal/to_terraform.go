@@ -154,11 +154,13 @@ func (e *encoder) value(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	return e.record(s, v)
 }
 
+// isArray reports whether a field's Pulumi value may be an array.
+func isArray(s *shape.Shape) bool { return s.IsSequence() && !s.Flat || s.Kind == tfshim.Dynamic }
+
 func (e *encoder) sequence(s *shape.Shape, v resource.PropertyValue) cty.Value {
-	elemIsArray := s.Elem.IsSequence() && !s.Elem.Flat || s.Elem.Kind == tfshim.Dynamic
 	switch {
 	// An empty array is the only way to say that a flattened list is empty and not null.
-	case s.Flat && (!v.IsArray() || elemIsArray || e.mode != Stored && len(v.ArrayValue()) > 0),
+	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.mode != Stored && len(v.ArrayValue()) > 0),
 		!v.IsArray() && e.mode == Stored:
 		return values.Sequence(s, []cty.Value{e.value(s.Elem, v)})
 	case !v.IsArray():
@@ -191,7 +193,7 @@ func (e *encoder) entries(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	entries := make(map[string]cty.Value, len(properties))
 	for _, key := range properties.StableKeys() {
 		// Imports by Pulumi's own bridge leave an empty list of defaults in every map.
-		if entry := Bare(properties[key]); key == DefaultsKey && entry.IsArray() && len(entry.ArrayValue()) == 0 {
+		if entry := Bare(properties[key]); key == DefaultsKey && entry.IsArray() && len(entry.ArrayValue()) == 0 && !isArray(s.Elem) {
 			continue
 		}
 		name := cty.NormalizeString(string(key))

@@ -97,9 +97,12 @@ func (p *pairing) byRule(r rule) {
 	if r.strictestFirst {
 		slices.SortStableFunc(left, func(a, b int) int { return strings.Count(masks[b], "1") - strings.Count(masks[a], "1") })
 	}
+	// An index costs a pass over the right, so an element gets one for its own mask only if the members that all
+	// elements pin leave it too many candidates.
+	const fewCandidates = 8
+	shared := sharedMask(masks)
 	indexes := map[string]map[string][]int{}
-	for _, i := range left {
-		mask := masks[i]
+	candidates := func(mask string, elem cty.Value) []int {
 		index := indexes[mask]
 		if index == nil {
 			index = map[string][]int{}
@@ -109,17 +112,34 @@ func (p *pairing) byRule(r rule) {
 			}
 			indexes[mask] = index
 		}
-		k := p.maskedKey(r, mask, p.left[i])
+		k := p.maskedKey(r, mask, elem)
 		for len(index[k]) > 0 && p.taken[index[k][0]] {
 			index[k] = index[k][1:]
 		}
-		for _, j := range index[k] {
-			if !p.taken[j] && r.fits(p.left[i], p.right[j]) {
-				p.join(i, j)
-				break
-			}
+		return index[k]
+	}
+	for _, i := range left {
+		found := candidates(shared, p.left[i])
+		if len(found) > fewCandidates {
+			found = candidates(masks[i], p.left[i])
+		}
+		if at := slices.IndexFunc(found, func(j int) bool { return !p.taken[j] && r.fits(p.left[i], p.right[j]) }); at >= 0 {
+			p.join(i, found[at])
 		}
 	}
+}
+
+func sharedMask(masks map[int]string) string {
+	var shared []byte
+	for _, mask := range masks {
+		if shared == nil {
+			shared = []byte(mask)
+		}
+		for m := range shared {
+			shared[m] &= mask[m]
+		}
+	}
+	return string(shared)
 }
 
 // mask has a '1' for each member that an element pins.

@@ -13,25 +13,32 @@ import (
 
 // MarkFields marks the values of secret fields, at every depth.
 func MarkFields(s *shape.Shape, v resource.PropertyValue) resource.PropertyValue {
+	return rewriteFields(s, v, marshal.Secret)
+}
+
+// rewriteFields applies a function to the value of each secret field.
+func rewriteFields(s *shape.Shape, v resource.PropertyValue, rewrite func(resource.PropertyValue) resource.PropertyValue) resource.PropertyValue {
 	switch {
-	case !s.Has(shape.Secrets) || v.IsNull() || v.IsSecret():
+	case !s.Has(shape.Secrets) || v.IsNull():
 		return v
 	case s.Secret:
-		return resource.MakeSecret(v)
+		return rewrite(v)
+	case v.IsSecret():
+		return v
 	case s.Kind == tfshim.Map && v.IsObject() || s.IsSequence() && v.IsArray():
-		return marshal.Rewrite(v, func(elem resource.PropertyValue) resource.PropertyValue { return MarkFields(s.Elem, elem) })
+		return marshal.Rewrite(v, func(elem resource.PropertyValue) resource.PropertyValue { return rewriteFields(s.Elem, elem, rewrite) })
 	case s.IsSequence():
-		return MarkFields(s.Elem, v)
+		return rewriteFields(s.Elem, v, rewrite)
 	case !v.IsObject():
 		return v
 	}
-	marked := maps.Clone(v.ObjectValue())
-	for key, property := range marked {
+	rewritten := maps.Clone(v.ObjectValue())
+	for key, property := range rewritten {
 		if member := s.StoredMember(key); member != nil {
-			marked[key] = MarkFields(member, property)
+			rewritten[key] = rewriteFields(member, property, rewrite)
 		}
 	}
-	return resource.NewProperty(marked)
+	return resource.NewProperty(rewritten)
 }
 
 // Carry marks the parts of to that are secret at the same place in from.
@@ -168,22 +175,4 @@ func leaves(v resource.PropertyValue, secret bool, visit func(resource.PropertyV
 	case string, float64, bool:
 		visit(v, secret)
 	}
-}
-
-// Remarked reports whether an output must be stored again because its input has become secret, or has stopped being.
-func Remarked(oldInput, newInput, output resource.PropertyValue) bool {
-	if !newInput.ContainsSecrets() {
-		return holdsSecret(oldInput) && holdsSecret(output) && !newInput.IsNull()
-	}
-	newly := map[resource.PropertyValue]bool{}
-	Leaves(newInput, func(leaf resource.PropertyValue, secret bool) { newly[leaf] = newly[leaf] || secret })
-	Leaves(oldInput, func(leaf resource.PropertyValue, secret bool) { newly[leaf] = newly[leaf] && !secret })
-	exposed := false
-	Leaves(output, func(leaf resource.PropertyValue, secret bool) { exposed = exposed || newly[leaf] && !secret })
-	return exposed
-}
-
-func holdsSecret(v resource.PropertyValue) (holds bool) {
-	Leaves(v, func(_ resource.PropertyValue, secret bool) { holds = holds || secret })
-	return holds
 }

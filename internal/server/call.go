@@ -8,17 +8,13 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/trestle-iac/trestle/internal/client"
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/state"
-	"github.com/trestle-iac/trestle/internal/values"
 )
 
 // call is one RPC in progress.
@@ -101,58 +97,4 @@ func (c *call) failures(err error) ([]*pulumirpc.CheckFailure, error) {
 		failures[i] = &pulumirpc.CheckFailure{Property: marshal.PathText(problem.Path), Reason: c.server.redactor.Redact(problem.Cause)}
 	}
 	return failures, nil
-}
-
-var wireOptions = plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepResources: true}
-
-// inputs reads inputs from a request, and outputs reads stored outputs. A failure is left in c.err.
-func (c *call) inputs(wire *structpb.Struct) resource.PropertyMap {
-	return c.read(wire, values.MaxDepth)
-}
-func (c *call) outputs(wire *structpb.Struct) resource.PropertyMap {
-	return c.read(wire, state.MaxDepth)
-}
-
-func (c *call) read(wire *structpb.Struct, maxDepth int) resource.PropertyMap {
-	for key, v := range wire.GetFields() {
-		if c.err == nil && deeperThan(v, maxDepth) {
-			c.err = fmt.Errorf("%s: nested more than %d levels deep", key, maxDepth)
-		}
-	}
-	if c.err != nil {
-		return resource.PropertyMap{}
-	}
-	properties, err := plugin.UnmarshalProperties(wire, wireOptions)
-	if err != nil {
-		c.err = fmt.Errorf("reading the request: %w", err)
-		return resource.PropertyMap{}
-	}
-	c.server.redactor.Learn(properties)
-	return properties
-}
-
-func deeperThan(v *structpb.Value, levels int) bool {
-	if levels == 0 {
-		return true
-	}
-	for _, member := range v.GetStructValue().GetFields() {
-		if deeperThan(member, levels-1) {
-			return true
-		}
-	}
-	for _, elem := range v.GetListValue().GetValues() {
-		if deeperThan(elem, levels-1) {
-			return true
-		}
-	}
-	return false
-}
-
-// wire writes properties for a response. They are built from values that the wire can hold, so it cannot fail.
-func wire(properties resource.PropertyMap) *structpb.Struct {
-	written, err := plugin.MarshalProperties(properties, wireOptions)
-	if err != nil {
-		panic(err)
-	}
-	return written
 }

@@ -55,9 +55,7 @@ func (o *operation) preCheck(news resource.PropertyMap) (resource.PropertyMap, e
 
 func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (resource.PropertyMap, error) {
 	root := o.resource.Root
-	filled, problems := defaults.Apply(o.ctx, root, news)
-	checked := secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
-	o.server.redactor.Learn(checked)
+	checked, problems := o.withDefaults(defaults, root, news)
 	if len(problems) > 0 {
 		return checked, problems
 	}

@@ -80,10 +80,8 @@ func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (res
 // settings decodes the provider's inputs, and returns them without and with the author's defaults.
 func (c *call) settings(root *shape.Shape, encoded resource.PropertyMap) (given, filled resource.PropertyMap, err error) {
 	given, problems := decodeConfig(root, encoded)
-	filled, more := inputs.Defaults{URN: c.urn}.Apply(c.ctx, root, given)
+	filled, more := c.withDefaults(inputs.Defaults{URN: c.urn}, root, given)
 	given = secrets.MarkFields(root, resource.NewProperty(given)).ObjectValue()
-	filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
-	c.server.redactor.Learn(filled)
 	return given, filled, append(problems, more...).Err()
 }
 

@@ -2,11 +2,11 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/trestle-iac/trestle/internal/marshal"
@@ -58,7 +58,7 @@ func decodeSetting(s *shape.Shape, text string) (resource.PropertyValue, error) 
 		if s.IsPrimitive() {
 			return resource.NewNullProperty(), fmt.Errorf("expected a %s, got a string that is not one", s.Type.FriendlyName())
 		}
-		return resource.NewNullProperty(), fmt.Errorf("expected structured config or JSON, got a string that is not valid JSON")
+		return resource.NewNullProperty(), errors.New("expected structured config or JSON, got a string that is not valid JSON")
 	}
 	// A number stays text where float64 would round it.
 	if number, ok := parsed.(float64); ok && s.Kind == tfshim.Number && (number >= 1<<53 || number <= -1<<53) {
@@ -68,14 +68,7 @@ func decodeSetting(s *shape.Shape, text string) (resource.PropertyValue, error) 
 	if err != nil {
 		return resource.NewNullProperty(), err
 	}
-	if deeperThan(onWire, values.MaxDepth) {
-		return resource.NewNullProperty(), fmt.Errorf("nested more than %d levels deep", values.MaxDepth)
-	}
-	decoded, err := plugin.UnmarshalPropertyValue("", onWire, wireOptions)
-	if err != nil {
-		return resource.NewNullProperty(), err
-	}
-	return *decoded, nil
+	return fromWire(onWire, values.MaxDepth)
 }
 
 func zeroSetting(s *shape.Shape) resource.PropertyValue {

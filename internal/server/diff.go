@@ -57,11 +57,8 @@ func (o *operation) changes(c change, olds, oldInputs, news resource.PropertyMap
 		})
 	}
 	for _, member := range root.Members {
-		if news[member.Name].ContainsSecrets() || oldInputs[member.Name].ContainsSecrets() {
-			oldInput, newInput := secrets.MarkFields(member, oldInputs[member.Name]), secrets.MarkFields(member, news[member.Name])
-			if secrets.Remarked(oldInput, newInput, olds[member.Name]) {
-				changes = append(changes, diff.Change{Path: resource.PropertyPath{string(member.Name)}})
-			}
+		if secrets.Remarked(member, oldInputs[member.Name], news[member.Name], olds[member.Name]) {
+			changes = append(changes, diff.Change{Path: resource.PropertyPath{string(member.Name)}})
 		}
 	}
 	return changes

@@ -34,7 +34,7 @@ func (o *operation) idOf(value cty.Value, outputs, inputs resource.PropertyMap) 
 		}
 	}
 	sensitive := marshal.Object(marshal.Decoder{}.Value(o.resource.Root, value))
-	if id == missingID || !secrets.Collect(inputs, sensitive).Except(inputs).Reveals(id) {
+	if id == missingID || !secrets.Collect(inputs, sensitive, o.credentials()).Except(inputs).Reveals(id) {
 		return id
 	}
 	if o.resource.ID == nil || !o.resource.ID.Secret {
@@ -42,6 +42,16 @@ func (o *operation) idOf(value cty.Value, outputs, inputs resource.PropertyMap) 
 			"If other resources need the ID, do not make the input that it comes from secret.", secretID)
 	}
 	return secretID
+}
+
+// credentials returns the provider's settings with only the sensitive ones marked. A setting that is merely given as
+// a secret, such as a project or a region, is part of most IDs, and hiding those would leave no stack that works.
+func (o *operation) credentials() resource.PropertyMap {
+	config, err := o.catalog.config()
+	if err != nil {
+		return nil
+	}
+	return secrets.MarkFields(config.Root, marshal.Plain(resource.NewProperty(*o.server.config.Load()))).ObjectValue()
 }
 
 // ownID returns an object's "id" as text.

@@ -11,7 +11,6 @@ import (
 	"github.com/trestle-iac/trestle/internal/client"
 	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -40,9 +39,7 @@ func (s *Server) Invoke(ctx context.Context, request *pulumirpc.InvokeRequest) (
 
 // arguments returns a function's arguments with their defaults and secrets, and the config that they stand for.
 func (c *call) arguments(root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, cty.Value, error) {
-	args, problems := inputs.Defaults{}.Apply(c.ctx, root, given)
-	args = secrets.MarkFields(root, resource.NewProperty(args)).ObjectValue()
-	c.server.redactor.Learn(args)
+	args, problems := c.withDefaults(inputs.Defaults{}, root, given)
 	config, err := configOf(root, args, marshal.Written, nil)
 	return args, config, cmp.Or(problems.Err(), err)
 }

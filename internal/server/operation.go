@@ -8,7 +8,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/client"
+	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 )
@@ -40,6 +42,18 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 		}
 		return body(&operation{call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets()})
 	})
+}
+
+// withDefaults returns inputs with their defaults, and with every secret marked: a default may be made from one.
+func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
+	filled, problems := defaults.Apply(c.ctx, root, given)
+	filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
+	if root.Has(shape.Defaults) {
+		given = secrets.MarkFields(root, resource.NewProperty(given)).ObjectValue()
+		filled = secrets.Collect(given).Except(given).MarkCopies(filled)
+	}
+	c.server.redactor.Learn(filled)
+	return filled, problems
 }
 
 // configOf returns the Terraform config that inputs stand for.

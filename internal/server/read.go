@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -42,7 +43,11 @@ func (o *operation) isStored(id string, outputs resource.PropertyMap) bool {
 }
 
 func (o *operation) read(object client.Object, limit timeout) (client.Object, error) {
-	if limit.seconds <= 0 || !o.resource.Schema.LinkedSDK {
+	if limit.seconds > 0 && !o.resource.Schema.LinkedSDK && !bytes.Contains(object.Private, []byte(sdkTimeoutsKey)) {
+		o.warnOfNo(limit)
+		limit.seconds = 0
+	}
+	if limit.seconds <= 0 {
 		return o.provider.Read(o.ctx, object)
 	}
 	timed := object

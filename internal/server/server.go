@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -82,10 +83,15 @@ func New(options Options) *Server {
 
 // Serve runs a Server as a plugin, until the engine is gone.
 func Serve(options Options) error {
+	// With a heap of a few megabytes, collection would take a quarter of each call. This is never touched, so it
+	// takes no memory itself.
+	heapFloor := make([]byte, 32<<20)
+	defer runtime.KeepAlive(heapFloor)
+
 	s := New(options)
-	s.captureStandardLog()
 	defer func() { _ = s.leases.closeAll() }() // with the engine gone, there is no one to tell of a failure
 	return provider.Main(options.Package.Name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		s.captureStandardLog() // not sooner, as Pulumi's start-up takes it for itself
 		if host != nil {
 			s.logTo(host)
 		}

@@ -53,7 +53,7 @@ func (o *operation) withTimeout(c change, t timeout) (change, error) {
 	root := o.resource.Root
 	timeouts := root.TerraformMember("timeouts")
 	if timeouts == nil || timeouts.Kind != tfshim.Object || timeouts.TerraformMember(t.operation) == nil {
-		o.warnf("customTimeouts.%s has no effect: this resource has no %[1]s timeout", t.operation)
+		o.warnOfNo(t)
 		return c, nil
 	}
 	path, text := cty.GetAttrPath("timeouts").GetAttr(t.operation), cty.StringVal(t.duration().String())
@@ -67,6 +67,10 @@ func (o *operation) withTimeout(c change, t timeout) (change, error) {
 		return c, err
 	}
 	return o.plan(c.prior, config, c.ignored)
+}
+
+func (o *operation) warnOfNo(t timeout) {
+	o.warnf("customTimeouts.%s has no effect: this resource takes no %[1]s timeout from it", t.operation)
 }
 
 // withoutTimeout takes out of a result what withTimeout put in. Diff is not told of customTimeouts, so in state they

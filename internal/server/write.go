@@ -90,13 +90,18 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 	})
 }
 
-// Delete destroys an object.
+// Delete destroys an object. One whose last update failed is read first.
 func (s *Server) Delete(ctx context.Context, request *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
 	return operate(ctx, s, request, func(o *operation) (*emptypb.Empty, error) {
 		o.inputs(request.GetOldInputs()) // for their secrets, which an error may quote
 		stored, err := o.open(request.GetId(), o.outputs(request.GetProperties()))
 		if err != nil {
 			return nil, err
+		}
+		if stored.Stale {
+			if stored.Object, err = o.provider.Read(o.ctx, stored.Object); err != nil || stored.Value.IsNull() {
+				return &emptypb.Empty{}, err
+			}
 		}
 		null := o.provider.Absent().Value
 		c := change{prior: stored.Object, config: null, planned: client.Plan{Object: client.Object{Value: null, Private: stored.Private, Identity: stored.Identity}}}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -24,11 +25,15 @@ func Read(path string, limit int64) ([]byte, error) {
 	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, limit)
 	}
-	return Decode(data)
+	text, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
-// Decode turns text that may start with a byte order mark into UTF-8.
+// Decode turns text that may start with a byte order mark into UTF-8. Without one, it must be UTF-8.
 func Decode(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	return text, err
 }

@@ -132,7 +132,10 @@ func (o objects) member(path []string, s *schema.Schema, parent tfshim.Form) (*t
 		return nil, err
 	}
 	field.Required, field.Optional, field.Computed = s.Required, s.Optional, s.Computed
-	field.WriteOnly, field.ForceNew = s.WriteOnly, s.ForceNew
+	field.ForceNew = s.ForceNew
+	// Terraform does not look inside an attribute, and nor does the SDK when it clears write-only values.
+	field.WriteOnly = s.WriteOnly && parent != tfshim.Attribute
+	field.Sensitive = field.Sensitive || s.WriteOnly && !field.WriteOnly
 	field.HasDefault = s.Default != nil || s.DefaultFunc != nil
 	field.Description, field.Deprecation = schema.SchemaDescriptionBuilder(s), s.Deprecated
 	field.ConflictsWith = conflicts(path, s)

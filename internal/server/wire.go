@@ -1,0 +1,106 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/trestle-iac/trestle/internal/state"
+	"github.com/trestle-iac/trestle/internal/values"
+)
+
+var wireOptions = plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepResources: true}
+
+// inputs reads inputs from a request. A failure is left in c.err.
+func (c *call) inputs(onWire *structpb.Struct) resource.PropertyMap {
+	return c.read(onWire, values.MaxDepth)
+}
+
+// outputs reads stored outputs from a request. A failure is left in c.err.
+func (c *call) outputs(onWire *structpb.Struct) resource.PropertyMap {
+	return c.read(onWire, state.MaxDepth)
+}
+
+func (c *call) read(onWire *structpb.Struct, maxDepth int) resource.PropertyMap {
+	properties := make(resource.PropertyMap, len(onWire.GetFields()))
+	for key, field := range onWire.GetFields() {
+		v, err := fromWire(field, maxDepth)
+		if err != nil && c.err == nil {
+			c.err = fmt.Errorf("%s: %w", key, err)
+		}
+		properties[resource.PropertyKey(key)] = v
+	}
+	c.server.redactor.Learn(properties)
+	return properties
+}
+
+var errTooDeep = errors.New("too deep")
+
+// fromWire reads a value of bounded depth.
+func fromWire(v *structpb.Value, maxDepth int) (resource.PropertyValue, error) {
+	read, err := readWire(v, maxDepth)
+	if errors.Is(err, errTooDeep) {
+		err = fmt.Errorf("nested more than %d levels deep", maxDepth)
+	}
+	if err != nil {
+		return resource.NewNullProperty(), err
+	}
+	return read, nil
+}
+
+// readWire leaves only unknowns, assets and references to Pulumi's reader, which copies an object again at every
+// level above it.
+func readWire(v *structpb.Value, levels int) (read resource.PropertyValue, err error) {
+	if levels == 0 {
+		return read, errTooDeep
+	}
+	switch kind := v.GetKind().(type) {
+	case nil, *structpb.Value_NullValue:
+		return read, nil
+	case *structpb.Value_BoolValue:
+		return resource.NewProperty(kind.BoolValue), nil
+	case *structpb.Value_NumberValue:
+		return resource.NewProperty(kind.NumberValue), nil
+	case *structpb.Value_StringValue:
+		if len(kind.StringValue) != len(plugin.UnknownStringValue) {
+			return resource.NewProperty(kind.StringValue), nil
+		}
+	case *structpb.Value_ListValue:
+		elems := make([]resource.PropertyValue, len(kind.ListValue.GetValues()))
+		for i := 0; i < len(elems) && err == nil; i++ {
+			elems[i], err = readWire(kind.ListValue.Values[i], levels-1)
+		}
+		return resource.NewProperty(elems), err
+	case *structpb.Value_StructValue:
+		fields := kind.StructValue.GetFields()
+		members := make(resource.PropertyMap, len(fields))
+		for key, field := range fields {
+			if members[resource.PropertyKey(key)], err = readWire(field, levels-1); err != nil {
+				return read, err
+			}
+		}
+		if element, present := members["value"]; present && fields[resource.SigKey].GetStringValue() == resource.SecretSig {
+			return resource.MakeSecret(element), nil
+		}
+		if fields[resource.SigKey] == nil {
+			return resource.NewProperty(members), nil
+		}
+	}
+	special, err := plugin.UnmarshalPropertyValue("", v, wireOptions)
+	if err != nil {
+		return read, err
+	}
+	return *special, nil
+}
+
+// wire writes properties for a response. They are built from values that the wire can hold, so it cannot fail.
+func wire(properties resource.PropertyMap) *structpb.Struct {
+	written, err := plugin.MarshalProperties(properties, wireOptions)
+	if err != nil {
+		panic(err)
+	}
+	return written
+}
