@@ -75,7 +75,7 @@ func TestChanges(t *testing.T) {
 		"a set gains and loses":  {`{"members":["z","a","m"]}`, `{"members":["m","a","b","c"]}`, nil, []string{"-members[0] input", "+members[2] input", "+members[3] input"}},
 		"a set edit in place":    {`{"rules":[{"name":"a","ttl":1},{"name":"b"}]}`, `{"rules":[{"name":"a","ttl":2},{"name":"b"}]}`, nil, []string{"~rules[0].ttl input"}},
 		"in the user's order":    {`{"rules":[{"name":"z","ttl":1},{"name":"b"}]}`, `{"rules":[{"name":"z","ttl":2},{"name":"b"}]}`, nil, []string{"~rules[0].ttl input"}},
-		"edited and moved":       {`{"rules":[{"name":"a","ttl":1},{"name":"b"}]}`, `{"rules":[{"name":"b"},{"name":"a","ttl":2}]}`, nil, []string{"-rules[0]", "+rules[1] input"}},
+		"edited and moved":       {`{"rules":[{"name":"a","ttl":1},{"name":"b"}]}`, `{"rules":[{"name":"b"},{"name":"a","ttl":2}]}`, nil, []string{"-rules[0] input", "+rules[1] input"}},
 		"the cause in a set":     {`{"rules":[{"name":"a","ttl":1,"zone":"x"}]}`, `{"rules":[{"name":"a","ttl":2,"zone":"y"}]}`, cty.GetAttrPath("rule"), []string{"~rules[0].ttl input", "~rules[0].zone replace input"}},
 		"the cause in a flat":    {`{"conf":{"zone":"x"}}`, `{"conf":{"zone":"y"},"note":"n"}`, cty.GetAttrPath("conf").IndexInt(0).GetAttr("zone"), []string{"~conf.zone replace", "+note"}},
 		"the cause is a removal": {`{"conf":{"zone":"x"}}`, `{}`, cty.GetAttrPath("conf").IndexInt(0).GetAttr("zone"), []string{"-conf replace"}},

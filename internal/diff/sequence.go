@@ -131,7 +131,7 @@ func longestRise(partners []int) []int {
 }
 
 // set reports the elements that come and go. Old outputs are in Terraform's order and inputs in the user's, so an
-// edited element is shown against the old inputs when that keeps its index.
+// edit is shown against the old inputs, unless the provider has altered the element.
 func (d *differ) set(s *shape.Shape, at place) {
 	priors, planned := at.prior.AsValueSlice(), at.planned.AsValueSlice()
 	// With an unknown element, even the size of the set is unknown.
@@ -166,32 +166,19 @@ func (d *differ) set(s *shape.Shape, at place) {
 		return e, true
 	}
 
-	byOutputs, _ := account(func(prior int) int { return prior })
 	if len(went) > 0 && (at.inOldInputs || len(came) > 0) {
 		oldInputIndex := match.Locate(s, priors, marshal.Array(at.oldInput), false)
-		byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] })
-		switch {
-		case complete && (at.inOldInputs || byInputs.clarity() > min(0, byOutputs.clarity()) && byInputs.clarity() >= byOutputs.clarity()):
+		if byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] }); complete {
 			at.inOldInputs = true
 			d.report(s, at, byInputs)
 			return
-		case at.inOldInputs:
+		}
+		if at.inOldInputs {
 			return
 		}
 	}
+	byOutputs, _ := account(func(prior int) int { return prior })
 	d.report(s, at, byOutputs)
-}
-
-// clarity counts the edits that are shown in place, less the unrelated elements that seem to be.
-func (e edits) clarity() (score int) {
-	for i := range e.entering {
-		if _, collides := e.leaving[i]; collides && e.related(i) {
-			score++
-		} else if collides {
-			score--
-		}
-	}
-	return score
 }
 
 func unpaired(partners []int) (indexes []int) {
