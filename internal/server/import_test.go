@@ -1,0 +1,117 @@
+package server_test
+
+import (
+	"testing"
+
+	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/require"
+
+	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+type imported struct{ remote, inputs string }
+
+func requireImport(t *testing.T, c *cloud, p *info.Provider, tc imported) {
+	t.Helper()
+	c.remote = tc.remote
+	r := declare(t, p).Import("id-7")
+	require.Equal(t, "id-7", r.ID)
+	enginetest.RequireProperties(t, tc.inputs, r.Inputs)
+	require.Empty(t, r.Diff(tc.inputs))
+	require.Equal(t, []string{"read"}, c.calls)
+	r.RequireHidden("hunter2")
+}
+
+func TestImport(t *testing.T) {
+	eachForBoth(t, map[string]imported{
+		"nothing set":     {"{arn: x}", "{}"},
+		"plain values":    {"{name: a, size: 3, tags: {Name: x, a_b: y}, steps: [b, a]}", "{name: a, size: 3, tags: {Name: x, a_b: y}, steps: [b, a]}"},
+		"blocks":          {"{rule: [{name: a}, {name: b, port: 1}], login: {user_name: u}}", "{rules: [{name: a}, {name: b, port: 1}], login: {userName: u}}"},
+		"sensitive":       {"{password: hunter2}", "{password: !secret hunter2}"},
+		"sensitive, deep": {"{login: {user_name: u, token: hunter2}}", "{login: {userName: u, token: !secret hunter2}}"},
+		"a copy of one":   {"{password: hunter2, note: is-hunter2, arn: x/hunter2}", "{password: !secret hunter2, note: !secret is-hunter2}"},
+	}, requireImport)
+}
+
+func TestImportOfSDKShapes(t *testing.T) {
+	shapes := func() fields {
+		return fields{
+			"note": text(), "tags": collection(schema.TypeMap, schema.TypeString), "tier": with(text(), computed),
+			"enabled": with(optional(schema.TypeBool), defaultTo(true)), "mode": with(text(), defaultTo("auto")),
+			"policy": with(oneBlock(fields{
+				"regex":     with(text(), computed, conflictsWith("policy.0.regex_old")),
+				"regex_old": with(text(), computed, conflictsWith("policy.0.regex")),
+			}), computed),
+			"conn": with(oneBlock(fields{"password": with(text(), sensitive)}), computed),
+			"rule": blocks(schema.TypeSet, fields{"name": requiredText(), "weight": with(optional(schema.TypeInt), defaultTo(1))}),
+		}
+	}
+	const defaults = "enabled: true, mode: auto"
+	each(t, map[string]imported{
+		"zeros and defaults are left out": {`{note: "", tags: {}, ` + defaults + "}", "{}"},
+		"a zero that is not the default":  {"{enabled: false, mode: auto}", "{enabled: false}"},
+		"what the provider chooses":       {"{tier: gold, " + defaults + "}", "{}"},
+		"computed fields that conflict":   {"{policy: [{regex: a, regex_old: a}], " + defaults + "}", "{}"},
+		"a sensitive computed block":      {"{conn: [{password: hunter2}], " + defaults + "}", "{}"},
+		"defaults in a set":               {"{rule: [{name: a, weight: 1}, {name: b, weight: 0}], " + defaults + "}", "{rules: [{name: a}, {name: b, weight: 0}]}"},
+	}, func(t *testing.T, tc imported) {
+		c := newCloud(t)
+		requireImport(t, c, c.sdk(shapes()), tc)
+	})
+}
+
+func TestImportLeavesOutAFrameworkDefault(t *testing.T) {
+	each(t, map[string]imported{"at": {"{mode: auto}", "{}"}, "away from": {"{mode: manual}", "{mode: manual}"}}, func(t *testing.T, tc imported) {
+		c := newCloud(t)
+		mode := fwschema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString("auto")}
+		requireImport(t, c, c.framework(withID(attributes{"mode": mode})), tc)
+	})
+}
+
+func TestImportFollowsTerraformForADefaultThatIsNeverRead(t *testing.T) {
+	// The SDK takes null and false to be the same.
+	for value, want := range map[bool]changes{false: nil, true: {"~ forceDelete: null => <absent>"}} {
+		r := declare(t, newCloud(t).sdk(fields{"force_delete": with(optional(schema.TypeBool), defaultTo(value))})).Import("x")
+		enginetest.RequireProperties(t, "{}", r.Inputs)
+		require.Equal(t, want, r.Diff("{}"))
+		require.Empty(t, r.Up("{}").Diff("{}"))
+	}
+}
+
+func TestImportKeepsANameThatWouldBeGenerated(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		p.SetAutonaming(63, "-")
+		requireImport(t, c, p, imported{"{name: theirs}", "{name: theirs}"})
+	})
+}
+
+func TestImportWarnsOfARequiredValueThatIsNeverRead(t *testing.T) {
+	r := declare(t, newCloud(t).sdk(fields{"seed": requiredText()})).Import("x")
+	requireWarning(t, r.Engine, "the imported inputs do not validate")
+}
+
+func TestImportOfNothing(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		r := declare(t, p)
+		r.ID, c.gone = "x", true
+		require.NoError(t, r.Read())
+		require.Empty(t, r.ID)
+	})
+}
+
+func TestLookUpWithoutAnImporter(t *testing.T) {
+	c := newCloud(t)
+	c.remote = "{arn: found}"
+	thing := c.sdkResource(sdkThing())
+	thing.Importer = nil
+	r := declare(t, c.sdkProvider(thing))
+	r.ID = "x"
+	require.ErrorContains(t, r.Read(), "doesn't support import")
+
+	r.Outputs = enginetest.Properties(t, "{name: a}")
+	require.NoError(t, r.Read())
+	require.Equal(t, []string{"x", "a", "found"}, []string{r.ID, r.Output("name"), r.Output("arn")})
+}

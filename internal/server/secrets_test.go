@@ -1,0 +1,187 @@
+package server_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/stretchr/testify/require"
+
+	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+func TestSecretsStaySecretThroughEveryOperation(t *testing.T) {
+	type secret struct{ inputs, assigned, path, want string }
+	eachForBoth(t, map[string]secret{
+		"a string":               {"note: !secret hunter2", "{}", "note", "!secret hunter2"},
+		"a sensitive field":      {"password: hunter2", "{}", "password", "!secret hunter2"},
+		"sensitive in a block":   {"login: {token: hunter2}", "{}", "login.token", "!secret hunter2"},
+		"a map entry":            {"tags: {a: !secret hunter2, b: x}", "{}", "tags", "{a: !secret hunter2, b: x}"},
+		"a map's keys":           {"tags: !secret {hunter2: x}", "{}", "tags", "!secret {hunter2: x}"},
+		"a list element":         {"steps: [a, !secret hunter2]", "{}", "steps", "[a, !secret hunter2]"},
+		"a member of a set":      {"members: [z, !secret hunter2, a]", "{}", "members", "[a, !secret hunter2, z]"},
+		"a number in a set":      {"rules: [{name: z, port: !secret 73519}, {name: a, port: 1}]", "{}", "rules", "[{name: a, port: 1}, {name: z, port: !secret 73519}]"},
+		"a whole set":            {"rules: !secret [{name: hunter2, port: 73519}]", "{}", "rules", "!secret [{name: hunter2, port: 73519}]"},
+		"a copy":                 {"note: !secret hunter2", "{arn: thing/hunter2/x}", "arn", "!secret thing/hunter2/x"},
+		"a copy of a write-only": {"keyWo: hunter2", "{arn: hunter2}", "arn", "!secret hunter2"},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc secret) {
+		c.assigned = tc.assigned
+		r := declare(t, p)
+		for _, step := range []func(){
+			func() { r.Up("{size: 1, " + tc.inputs + "}") },
+			func() { require.Empty(t, r.Diff("{size: 1, "+tc.inputs+"}")) },
+			func() { r.Up("{size: 2, " + tc.inputs + "}") },
+			func() { require.Empty(t, r.Refresh()) },
+			func() {
+				c.fail("update", errors.New("no"))
+				require.Error(t, r.TryUp("{size: 3, "+tc.inputs+"}"))
+			},
+		} {
+			step()
+			require.Equal(t, tc.want, r.Output(tc.path))
+			r.RequireHidden("hunter2")
+			r.RequireHidden("73519")
+		}
+	})
+}
+
+func TestASecretOfTheProviderIsFollowedIntoOutputs(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		c.assigned = "{arn: s3cr3t}"
+		r := enginetest.Start(t, p, "{defaultTags: {k: !secret s3cr3t, env: production}}").Declare(thingToken, "web").Up("{}")
+		require.Equal(t, "!secret s3cr3t", r.Output("arn"))
+		r.RequireHidden("s3cr3t")
+	})
+}
+
+func TestSecretsInsideValuesWithoutASchema(t *testing.T) {
+	c := newCloud(t)
+	r := declare(t, c.framework(withID(attributes{"body": fwschema.DynamicAttribute{Optional: true}, "big": fwschema.Int64Attribute{Optional: true}})))
+	const program = `{body: {a: [1, !secret hunter2], b: !secret 73519}, big: !secret "9007199254740993"}`
+	require.Empty(t, r.Up(program).Diff(program))
+	require.Equal(t, "{a: [1, !secret hunter2], b: !secret 73519}", r.Output("body"))
+	for _, text := range []string{"hunter2", "73519", "900719925474099"} {
+		r.RequireHidden(text)
+	}
+}
+
+func TestStateFollowsSecretMarksWithoutACloudCall(t *testing.T) {
+	type remarked struct{ plain, secret, path string }
+	eachForBoth(t, map[string]remarked{
+		"a string that replaces": {"{name: hunter2}", "{name: !secret hunter2}", "name"},
+		"a number":               {"{size: 7}", "{size: !secret 7}", "size"},
+		"a map entry":            {"{tags: {a: hunter2, b: x}}", "{tags: {a: !secret hunter2, b: x}}", "tags"},
+		"beside another secret":  {"{tags: {a: hunter2, b: !secret x}}", "{tags: {a: !secret hunter2, b: !secret x}}", "tags"},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc remarked) {
+		r := declare(t, p)
+		for _, program := range []string{tc.plain, tc.secret, tc.plain} {
+			want := &enginetest.Resource{Engine: r.Engine, Outputs: enginetest.Properties(t, program)}
+			require.Equal(t, want.Output(tc.path), r.Up(program).Output(tc.path))
+			require.Empty(t, r.Diff(program))
+		}
+		require.Equal(t, []string{"create"}, c.calls)
+	})
+}
+
+func TestAnIDDoesNotGiveASecretAway(t *testing.T) {
+	type source struct{ config, program string }
+	eachForBoth(t, map[string]source{
+		"a secret input":         {"{}", "{name: !secret hunter2}"},
+		"a sensitive input":      {"{}", "{password: hunter2}"},
+		"a secret of the config": {"{apiKey: hunter2}", "{}"},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc source) {
+		c.assigned = "{id: things/hunter2}"
+		r := enginetest.Start(t, p, tc.config).Declare(thingToken, "web").Up(tc.program)
+		r.RequireHidden("hunter2")
+		requireWarning(t, r.Engine, "ID holds a secret")
+		require.Empty(t, r.Refresh())
+		r.RequireHidden("hunter2")
+		require.NoError(t, r.Destroy())
+		require.Equal(t, `"things/hunter2"`, c.member(c.prior, "id"))
+	})
+}
+
+func TestSecretsSurviveAProviderThatRenamesThem(t *testing.T) {
+	forBoth(t, func(t *testing.T, _ *cloud, p *info.Provider) {
+		old := declare(t, p).Up("{size: !secret 73519, rules: [{name: a, port: !secret 73519}]}")
+		p.Resources[thingName].Fields = overrides{"size": {Name: "capacity"}, "rule": {Name: "rule", MaxItemsOne: new(true)}}
+		r := under(t, old, p)
+		require.NoError(t, r.Read())
+		r.RequireHidden("73519")
+	})
+}
+
+func TestErrorsAndLogsHoldNoSecret(t *testing.T) {
+	const program = `{note: !secret "hunter\"2", password: p4ssw0rd, keyWo: wr1te-only, size: !secret 73519, login: {token: t0k}}`
+	const quoted = `hunter"2 "hunter\"2" p4ssw0rd wr1te-only 73519 t0k ap1-key`
+	const masked = `[secret] "[secret]" [secret] [secret] [secret] [secret] [secret]`
+	eachForBoth(t, map[string]func(*enginetest.Resource) error{
+		"create": func(r *enginetest.Resource) error { r.ID = ""; return r.TryUp(program) },
+		"update": func(r *enginetest.Resource) error { return r.TryUp("{steps: [a], " + program[1:]) },
+		"read":   (*enginetest.Resource).Read,
+		"delete": (*enginetest.Resource).Destroy,
+	}, func(t *testing.T, c *cloud, p *info.Provider, operate func(*enginetest.Resource) error) {
+		r := declare(t, p).Up(program)
+		r.Engine = enginetest.Start(t, p, "{apiKey: ap1-key}")
+		c.during = func(ctx context.Context, _ string) error {
+			tflog.Info(ctx, "sending", map[string]any{"body": quoted})
+			return errors.New(quoted)
+		}
+		require.ErrorContains(t, operate(r), masked)
+		require.Contains(t, strings.Join(r.Take(diag.Debug), "\n"), "body="+masked)
+	})
+}
+
+func TestCheckFailuresHoldNoSecret(t *testing.T) {
+	oneOf := func(s *schema.Schema) { s.ValidateFunc = validation.StringInSlice([]string{"a"}, false) }
+	p := newCloud(t).sdk(fields{
+		"mode": with(text(), oneOf), "password": with(text(), sensitive, oneOf), "size": optional(schema.TypeInt),
+		"limits": collection(schema.TypeMap, schema.TypeInt),
+		"hint": with(text(), func(s *schema.Schema) {
+			s.ValidateFunc = func(v any, _ string) ([]string, []error) { return []string{fmt.Sprint("weak: ", v)}, nil }
+		}),
+	})
+	for _, program := range []string{"{mode: !secret hunter2}", "{password: hunter2}", "{size: !secret hunter2}", "{limits: !secret {hunter2: x}}"} {
+		_, err := declare(t, p).Check(program)
+		require.Error(t, err, program)
+		require.NotContains(t, err.Error(), "hunter2")
+	}
+	r := declare(t, p).Up("{hint: !secret hunter2}")
+	require.Equal(t, []string{"hint: weak: [secret]"}, r.Take(diag.Warning))
+}
+
+func TestWriteOnly(t *testing.T) {
+	program := func(key string, version int) string {
+		return fmt.Sprintf("{keyWo: %s, login: {userName: u, pinWo: %[1]s}, size: %d}", key, version)
+	}
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		r := declare(t, p)
+		requireSent := func(key string) {
+			t.Helper()
+			require.Equal(t, `"`+key+`"`, c.member(c.config, "key_wo"))
+			require.Contains(t, c.member(c.config, "login"), `"pin_wo":"`+key+`"`)
+			require.NotContains(t, fmt.Sprint(r.Outputs), key)
+			r.RequireHidden(key)
+		}
+		require.NotContains(t, fmt.Sprint(r.Preview(program("first", 1))), "first")
+		r.Up(program("first", 1))
+		requireSent("first")
+		require.Empty(t, r.Diff(program("second", 1)))
+		require.Empty(t, r.Diff(program("UNKNOWN", 1)))
+		require.Equal(t, changes{"~ size: 1 => 2"}, r.Diff(program("second", 2)))
+		r.Up(program("second", 2))
+		requireSent("second")
+		r.Up(program("second", 3))
+		requireSent("second")
+		require.Empty(t, r.Refresh())
+		enginetest.RequireProperties(t, program("!secret second", 3), r.Inputs)
+	})
+}
