@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,7 +130,7 @@ func (r binaryRow) sample(s *session, program, home string) (taken sample) {
 		}
 		children = max(children, childrenPeak(p.pid))
 	}
-	taken.peak, taken.childPeak = peak(strconv.Itoa(p.pid)), children
+	taken.peak, taken.childPeak = peak(p.pid), children
 	if taken.peak == 0 {
 		taken.err = errors.Join(taken.err, errors.New("/proc has no peak memory for the plugin"))
 	}
@@ -140,18 +138,14 @@ func (r binaryRow) sample(s *session, program, home string) (taken sample) {
 }
 
 // peak returns the most memory that a process has had resident, in megabytes, or 0 if it has ended.
-func peak(pid string) float64 {
-	kibibytes, _ := strconv.ParseFloat(procField("/proc/"+pid+"/status", `VmHWM:\s*(\d+)`), 64)
+func peak(pid int) float64 {
+	kibibytes, _ := strconv.ParseFloat(procField(fmt.Sprintf("/proc/%d/status", pid), `VmHWM:\s*(\d+)`), 64)
 	return kibibytes * 1024 / 1e6
 }
 
 func childrenPeak(pid int) (total float64) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, thread := range threads {
-		children, _ := os.ReadFile(thread)
-		for _, child := range strings.Fields(string(children)) {
-			total += peak(child)
-		}
+	for _, child := range childrenOf(pid) {
+		total += peak(child)
 	}
 	return total
 }

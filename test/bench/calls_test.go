@@ -81,13 +81,14 @@ func (s *session) callRow(t *table, row callRow) {
 		s.profileCall(row.name, trestle, row.through(s, trestle))
 		return
 	}
-	contenders := []contender{batched(row.atFloor(s), probe.Own), batched(row.through(s, trestle), trestle.probe.Usage)}
+	const batch = 60 * time.Millisecond
+	contenders := []contender{batched(batch, row.atFloor(s), probe.Own), batched(batch, row.through(s, trestle), trestle.probe.Usage)}
 	for _, program := range s.linkedPeers {
 		peer := s.configured(s.start(program))
 		defer peer.stop()
-		contenders = append(contenders, batched(row.through(s, peer), unobserved))
+		contenders = append(contenders, batched(batch, row.through(s, peer), unobserved))
 	}
-	samples := interleave(7, 1500*time.Millisecond, contenders...)
+	samples := interleave(5, time.Second, contenders...)
 	if floor, own := samples[0], samples[1]; s.succeeded(row.name, floor, own) {
 		t.add(row.name, append([]string{
 			row.work, duration(floor.wall), duration(own.wall), ratio(own.wall, floor.wall), verdict(own.wall <= 1.3*floor.wall+0.5),

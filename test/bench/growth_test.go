@@ -27,7 +27,13 @@ var collections = []collection{
 		}
 		return tags
 	}},
-	{"list", "steps", 1000, 10000, func(n int, word wording) any { return rules(n, word) }},
+	{"list", "steps", 1000, 10000, func(n int, word wording) any {
+		steps := make(list, n)
+		for i := range steps {
+			steps[i] = object{"name": fmt.Sprint(word(i, n), "-", i)}
+		}
+		return steps
+	}},
 }
 
 type growth struct {
@@ -85,9 +91,9 @@ func (s *session) growthRow(t *table, row string, c collection, work growth) {
 			s.profileCall(row, p, work.through(s, p, c, size))
 			return
 		}
-		contenders = append(contenders, batched(work.through(s, p, c, size), p.probe.Usage))
+		contenders = append(contenders, batched(200*time.Millisecond, work.through(s, p, c, size), p.probe.Usage))
 	}
-	samples := interleave(5, 500*time.Millisecond, contenders...)
+	samples := interleave(3, 600*time.Millisecond, contenders...)
 	if large, small := samples[0], samples[1]; s.succeeded(row, large, small) {
 		nLogN := func(n int) float64 { return float64(n) * math.Log(float64(n)) }
 		limit := nLogN(c.large) / nLogN(c.small)

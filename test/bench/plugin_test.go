@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -84,6 +85,10 @@ func (s *session) start(program string, env ...string) *plugin {
 	require.NoError(s, cmd.Start())
 	p.pid = cmd.Process.Pid
 	p.stop = sync.OnceFunc(func() {
+		// A child may have left the process group.
+		for _, child := range childrenOf(p.pid) {
+			_ = syscall.Kill(child, syscall.SIGKILL)
+		}
 		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
 		_ = cmd.Wait()
 	})
@@ -109,6 +114,19 @@ func (s *session) start(program string, env ...string) *plugin {
 		require.NoError(s, err, program)
 	}
 	return p
+}
+
+func childrenOf(pid int) (children []int) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, thread := range threads {
+		text, _ := os.ReadFile(thread)
+		for _, field := range strings.Fields(string(text)) {
+			if child, err := strconv.Atoi(field); err == nil {
+				children = append(children, child)
+			}
+		}
+	}
+	return children
 }
 
 // startProbed is start for a program that has a probe.

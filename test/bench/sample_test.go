@@ -11,12 +11,8 @@ import (
 	"github.com/trestle-iac/trestle/test/bench/probe"
 )
 
-const (
-	// batchTime is how long a quick call is repeated for, so that a sample has its share of garbage collection.
-	batchTime = 60 * time.Millisecond
-	// A contender that takes longer than slowTime is sampled only once.
-	slowTime = time.Minute
-)
+// A contender that takes longer than slowTime is sampled only once.
+const slowTime = time.Minute
 
 // sample is the cost of doing a row's work once. Times are in milliseconds, and memory in megabytes.
 type sample struct {
@@ -36,8 +32,9 @@ func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 // unobserved is the usage of a process that has no probe.
 func unobserved() (probe.Usage, error) { return probe.Usage{}, nil }
 
-// batched warms a call up, and returns a contender whose sample is the mean of a batch of calls.
-func batched(prepare preparation, usage func() (probe.Usage, error)) contender {
+// batched warms a call up, and returns a contender whose sample is the mean of a batch of calls. A batch lasts
+// long enough to have its share of garbage collection.
+func batched(batch time.Duration, prepare preparation, usage func() (probe.Usage, error)) contender {
 	call, err := prepare()
 	if err == nil {
 		err = call()
@@ -48,7 +45,7 @@ func batched(prepare preparation, usage func() (probe.Usage, error)) contender {
 		}
 		before, beforeErr := usage()
 		start, calls := time.Now(), 0.0
-		for ; err == nil && time.Since(start) < batchTime; calls++ {
+		for ; err == nil && time.Since(start) < batch; calls++ {
 			err = call()
 		}
 		wall := time.Since(start)

@@ -18,7 +18,7 @@ const (
 )
 
 // Echo returns a provider that answers with the bytes that it was sent, so that nearly all of a call's cost is the
-// bridge's. Its resource, bench_echo, has a name, the set of bench_set, a map and a list of blocks.
+// bridge's. Its resource, bench_echo, has a name, the set of bench_set, a map and a list of named blocks.
 func Echo() tfprotov6.ProviderServer { return &echo{seed: maphash.MakeSeed()} }
 
 type echo struct {
@@ -42,7 +42,7 @@ func echoSchema() *tfprotov6.Schema {
 		},
 		BlockTypes: []*tfprotov6.SchemaNestedBlock{
 			{TypeName: "rules", Nesting: tfprotov6.SchemaNestedBlockNestingModeSet, Block: rule},
-			{TypeName: "steps", Nesting: tfprotov6.SchemaNestedBlockNestingModeList, Block: rule},
+			{TypeName: "steps", Nesting: tfprotov6.SchemaNestedBlockNestingModeList, Block: &tfprotov6.SchemaBlock{Attributes: rule.Attributes[:1]}},
 		},
 	}}
 }
