@@ -10,7 +10,10 @@ import (
 )
 
 // The Pulumi package's name and version.
-const Name, Version = "openstack", "3.4.0"
+const (
+	Name    = "openstack"
+	Version = "3.4.0"
+)
 
 // Provider describes the package. openstack_identity_user_v3 becomes openstack:identity/userV3:UserV3.
 func Provider() tfbridge.ProviderInfo {

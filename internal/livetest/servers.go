@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -81,7 +82,7 @@ func StartPostgres(t testing.TB) Postgres {
 func (p Postgres) TryQuery(t testing.TB, sql string, env ...string) (string, error) {
 	t.Helper()
 	cmd := exec.Command(Tool(t, "psql"), "--no-psqlrc", "--no-align", "--tuples-only", "--command", sql)
-	cmd.Env = append(append(cmd.Env, p.Env...), env...)
+	cmd.Env = slices.Concat(p.Env, env)
 	result, err := run(cmd)
 	return strings.TrimSpace(result.Stdout), err
 }

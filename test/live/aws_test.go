@@ -54,7 +54,7 @@ func TestLiveAWSAgainstMoto(t *testing.T) {
 	api.require(second, ids)
 
 	imported := importInto(t, p, ids)
-	require.Contains(t, imported, "fromPort: 8443")
+	require.Contains(t, imported, "team_name: core")
 	require.Contains(t, imported, "/photos/*")
 
 	require.Len(t, p.Destroy().Changes, len(names))
