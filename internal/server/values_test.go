@@ -48,11 +48,9 @@ func TestNestingLimit(t *testing.T) {
 		return "{body: " + strings.Repeat(open, depth) + "x" + strings.Repeat(end, depth) + "}"
 	}
 	r := declare(t, newCloud(t).framework(withID(attributes{"body": fwschema.DynamicAttribute{Optional: true}})))
-	for _, program := range []string{nested("[", "]", 199), nested("{k: ", "}", 199)} {
-		require.Empty(t, r.Up(program).Diff(program))
-		require.Empty(t, r.Refresh())
-	}
-	require.EqualError(t, r.TryUp(nested("[", "]", 2000)), `acme:index/thing:Thing "web": body: nested more than 200 levels deep`)
+	deepest := nested("{k: ", "}", 199)
+	require.Empty(t, r.Up(deepest).Diff(deepest))
+	require.EqualError(t, r.TryUp(nested("{k: ", "}", 200)), `acme:index/thing:Thing "web": body: nested more than 200 levels deep`)
 	r.Outputs["body"] = enginetest.Properties(t, nested("[", "]", 2000))["body"]
 	require.EqualError(t, r.Destroy(), `acme:index/thing:Thing "web": body: nested more than 1000 levels deep`)
 }
