@@ -3,7 +3,7 @@
 .PHONY: switch-test switch-record
 
 WITH_PEER = $(if $(PEER),,$(error Give PEER=<a plugin binary>: a linked test provider or an any-provider plugin)) \
-	go test -vet=off -tags peer -count=1 -timeout 60m -v ./test/switch -peer "$$(cd "$$(dirname "$(PEER)")" && pwd)/$$(basename "$(PEER)")"
+	go test -tags peer -count=1 -timeout 60m -v ./test/switch -peer "$$(cd "$$(dirname "$(PEER)")" && pwd)/$$(basename "$(PEER)")"
 
 switch-test:
 	$(WITH_PEER) -run '^TestSwitch$$/($(STACK))'

@@ -55,6 +55,8 @@ func handOver(t *testing.T, stack stacks.Stack, first, second string) {
 	t.Log("the first plugin takes the stack back")
 	stack.Use(p, first)
 	p.Preview().Require(t, nil)
+	// A refresh is compared with the stored inputs, and one by Pulumi's bridge can drop fields from their sets.
+	p.Up().Require(t, nil)
 	p.Refresh().Require(t, nil)
 
 	t.Log("the second plugin destroys it")
