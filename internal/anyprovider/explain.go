@@ -42,7 +42,7 @@ func (p *Plugin) Explain(ctx context.Context, args []string, stdout, stderr io.W
 	log.SetOutput(io.Discard)
 	provider, err := p.open(ctx, param, func(severity diag.Severity, message string) {
 		if severity != diag.Debug {
-			_, _ = fmt.Fprintln(stderr, message)
+			_, _ = fmt.Fprintf(stderr, "%s: %s\n", severity, message)
 		}
 	})
 	if err != nil {

@@ -18,14 +18,14 @@ type executable struct {
 }
 
 // locate finds the provider's binary, installing it if need be. It pins a remote parameter to what it finds.
-func (p *parameter) locate(ctx context.Context, progress func(string)) (executable, error) {
+func (p *parameter) locate(ctx context.Context, progress, warn func(string)) (executable, error) {
 	if p.Local != nil {
 		// Pulumi's own plugin calls every local provider 0.0.0, whatever its file's name says.
 		file, err := parseFileName(p.Local.Path)
 		file.version = cmp.Or(p.knownVersion, file.version)
 		return file, err
 	}
-	installed, err := registry.Install(ctx, registry.Request{Source: p.Remote.URL, Constraint: p.Remote.Version, Progress: progress})
+	installed, err := registry.Install(ctx, registry.Request{Source: p.Remote.URL, Constraint: p.Remote.Version, Progress: progress, Warn: warn})
 	if err != nil {
 		return executable{}, err
 	}

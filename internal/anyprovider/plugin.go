@@ -22,7 +22,7 @@ type Plugin struct {
 	base pschema.BaseProviderSpec
 
 	mutex    sync.Mutex
-	provider *binary.Provider
+	provider binary.Provider
 	// path is that of the provider's binary.
 	path string
 }
@@ -83,7 +83,8 @@ func (p *Plugin) parameterize(ctx context.Context, request *pulumirpc.Parameteri
 func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Severity, string)) (*info.Provider, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) })
+	warn := func(warning string) { log(diag.Warning, warning) }
+	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) }, warn)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +92,8 @@ func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Sever
 	if err != nil {
 		return nil, err
 	}
-	provider, err := describe(opened, file, param, func(warning string) { log(diag.Warning, warning) })
+	provider, err := describe(opened, file, param, warn)
 	if err != nil {
-		opened.Close()
 		return nil, err
 	}
 	p.provider, p.path = opened, file.path

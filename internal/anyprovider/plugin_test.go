@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -164,4 +165,15 @@ func TestExplain(t *testing.T) {
 	require.NoError(t, json.Unmarshal(out.Bytes(), &explained))
 	assert.Equal(t, "p-", explained.Config["name_prefix"])
 	assert.NotContains(t, out.String(), "hush-hush")
+}
+
+func TestRegistryWarningsAreWarnings(t *testing.T) {
+	// A provider in this folder comes only from there, so no host is asked.
+	home := t.TempDir()
+	folder := filepath.Join(home, ".terraform.d", "plugins", "example.invalid", "x", "acme", "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.Rename(link(t, "acme"), filepath.Join(folder, "terraform-provider-acme")))
+	t.Setenv("HOME", home)
+	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(home, "typo"))
+	assert.Contains(t, added(t, "example.invalid/x/acme").logged(), "warning: The CLI config file")
 }

@@ -16,7 +16,6 @@ import (
 
 // schema returns the package's schema. It is cached, because a YAML program asks for it on every run.
 func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag.Severity, string)) ([]byte, error) {
-	p.provider.Release()
 	stored, err := json.Marshal(param)
 	if err != nil {
 		return nil, err

@@ -15,20 +15,21 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/trestle-iac/trestle/internal/schemacache"
 )
 
 const programPrefix = "terraform-provider-"
 
 func cacheDir(requested string) (string, error) {
-	dir := cmp.Or(requested, os.Getenv("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR"), under(os.Getenv("TRESTLE_CACHE_DIR"), "providers"))
-	if dir == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("there is no folder to keep providers in; set TRESTLE_CACHE_DIR: %w", err)
-		}
-		dir = filepath.Join(user, "trestle", "providers")
+	if dir := cmp.Or(requested, os.Getenv("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR")); dir != "" {
+		return filepath.Abs(dir)
 	}
-	return filepath.Abs(dir)
+	root, err := schemacache.Root()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(filepath.Join(root, "providers"))
 }
 
 func providerDir(root string, provider tfaddr.Provider) string {

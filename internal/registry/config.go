@@ -17,6 +17,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/hashicorp/terraform-svchost/auth"
+	"golang.org/x/text/encoding"
 
 	"github.com/trestle-iac/trestle/internal/textfile"
 )
@@ -46,15 +47,17 @@ type method struct {
 	url  *url.URL
 }
 
-func loadConfig(report func(string, ...any)) (*cliConfig, error) {
+func loadConfig(warn printer) (*cliConfig, error) {
 	config := &cliConfig{tokens: map[svchost.Hostname]string{}, services: map[svchost.Hostname]map[string]any{}}
 	for _, file := range configFiles() {
 		text, err := textfile.Read(file, maxConfigBytes)
-		if errors.Is(err, fs.ErrNotExist) {
-			report("Warning: the CLI config file %s does not exist", file)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			warn("The CLI config file %s does not exist", file)
 			continue
-		}
-		if err == nil {
+		case errors.Is(err, encoding.ErrInvalidUTF8):
+			err = errEncoding
+		case err == nil:
 			err = config.add(file, text)
 		}
 		if err != nil {
@@ -74,6 +77,8 @@ func loadConfig(report func(string, ...any)) (*cliConfig, error) {
 	return config, nil
 }
 
+var errEncoding = errors.New("its encoding is not recognised; save it as UTF-8")
+
 // errSyntax stands in for the messages of the HCL library, which quote text that may be a token.
 var errSyntax = errors.New("not valid HCL or JSON; check the braces, the quotes, and that backslashes are doubled")
 
@@ -86,7 +91,7 @@ func (c *cliConfig) add(file string, text []byte) (err error) {
 		}
 	}()
 	if !utf8.Valid(text) || bytes.Contains(text, []byte{0}) {
-		return errors.New("its encoding is not recognised; save it as UTF-8")
+		return errEncoding
 	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxConfigBrackets {
 		return fmt.Errorf("it has more than the limit of %d blocks and lists", maxConfigBrackets)

@@ -49,7 +49,7 @@ func TestNetworkMirror(t *testing.T) {
 	r = f.publish("1.2.0")
 	f.Edit(r.MirrorEntry, to(fmt.Sprintf(`{"archives":{%q:{"url":%q}}}`, registrytest.Platform, r.Archive)))
 	f.installs("", "1.2.0")
-	require.Contains(t, f.said(), "not verified")
+	require.Contains(t, f.said(), "warning: "+mirrored+" is not verified")
 }
 
 func TestFilesystemMirror(t *testing.T) {
@@ -114,7 +114,7 @@ func TestDefaultRegistry(t *testing.T) {
 	for _, f.source = range []string{"toy", "HashiCorp/toy", "registry.opentofu.org/hashicorp/toy"} {
 		require.Equal(t, "registry.opentofu.org/hashicorp/toy", f.installs("", "1.0.0").Address)
 	}
-	require.Contains(t, f.said(), "not signed")
+	require.Contains(t, f.said(), "warning: registry.opentofu.org/hashicorp/toy is not signed")
 }
 
 func TestConfigLocations(t *testing.T) {
@@ -251,5 +251,5 @@ func TestMissingConfigFileIsAWarning(t *testing.T) {
 	f.publish("1.0.0")
 	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(f.home, "typo"))
 	f.installs("", "1.0.0")
-	require.Contains(t, f.said(), "typo does not exist")
+	require.Regexp(t, "warning: .*typo does not exist", f.said())
 }

@@ -63,6 +63,7 @@ func (f *fixture) install(constraint string) (registry.Installed, error) {
 	return registry.Install(f.t.Context(), registry.Request{
 		Source: f.source, Constraint: constraint, CacheDir: f.cache, Transport: f.Transport, MaxBytes: f.maxBytes,
 		Progress: func(line string) { f.progress = append(f.progress, line) },
+		Warn:     func(line string) { f.progress = append(f.progress, "warning: "+line) },
 	})
 }
 
@@ -159,6 +160,7 @@ func TestInstallPinsAndThenNeedsNoNetwork(t *testing.T) {
 		Path: filepath.Join(f.cache, f.source, "1.1.0", registrytest.Platform, "terraform-provider-toy_v1.1.0"),
 	}, first)
 	require.Contains(t, f.said(), "(100%)")
+	require.NotContains(t, f.said(), "warning")
 	require.Contains(t, f.said(), "signed by key "+f.Key.PrimaryKey.KeyIdString())
 
 	before := f.Requests()
@@ -172,7 +174,7 @@ func TestInstallPinsAndThenNeedsNoNetwork(t *testing.T) {
 
 	f.Close()
 	f.installs("< 1.2", "1.1.0")
-	require.Contains(t, f.said(), "1.1.0 from the cache")
+	require.Contains(t, f.said(), "warning: Using "+f.source+" 1.1.0 from the cache")
 	_, err := f.install("1.0.0")
 	require.ErrorContains(t, err, "connection refused")
 }
@@ -301,6 +303,7 @@ func TestExpiredKey(t *testing.T) {
 	t.Setenv("OPENTOFU_ENFORCE_GPG_EXPIRATION", "")
 	f.installs("", "1.0.0")
 	require.Contains(t, f.said(), "which has expired")
+	require.Contains(t, f.said(), "warning: The key that signed "+f.source+" has expired")
 }
 
 func TestHostileArchiveLeavesNothing(t *testing.T) {

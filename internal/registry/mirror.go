@@ -67,25 +67,24 @@ func (m networkMirror) install(ctx context.Context, v *version.Version) (string,
 		if err := unpack(ctx, archive, dir, m.maxBytes); err != nil {
 			return "", err
 		}
-		return checkHashes(listed.Hashes, checksum, dir)
+		if len(listed.Hashes) == 0 {
+			m.warn("%s is not verified: %s lists no checksum for it", m.provider, m)
+			return "not verified", nil
+		}
+		return "checksum verified", checkHashes(listed.Hashes, checksum, dir)
 	})
 }
 
 // checkHashes needs one hash to match: "zh:" is that of the archive, and "h1:" that of the files in it.
-func checkHashes(hashes []string, archiveChecksum, dir string) (string, error) {
-	if len(hashes) == 0 {
-		return "not verified, as the mirror lists no checksum", nil
+func checkHashes(hashes []string, archiveChecksum, dir string) error {
+	if slices.Contains(hashes, "zh:"+archiveChecksum) {
+		return nil
 	}
-	if !slices.Contains(hashes, "zh:"+archiveChecksum) {
-		ofFiles, err := dirhash.HashDir(dir, "", dirhash.Hash1)
-		if err != nil {
-			return "", err
-		}
-		if !slices.Contains(hashes, ofFiles) {
-			return "", fmt.Errorf("the download has the checksum %s, but the mirror lists %q", ofFiles, hashes)
-		}
+	ofFiles, err := dirhash.HashDir(dir, "", dirhash.Hash1)
+	if err == nil && !slices.Contains(hashes, ofFiles) {
+		err = fmt.Errorf("the download has the checksum %s, but the mirror lists %q", ofFiles, hashes)
 	}
-	return "checksum verified", nil
+	return err
 }
 
 // filesystemMirror is a folder in the packed layout, the unpacked one, or both.

@@ -60,7 +60,7 @@ func (o origin) versions(ctx context.Context) ([]*version.Version, error) {
 		return nil, err
 	}
 	for _, warning := range index.Warnings {
-		o.report("Warning from %s: %q", o, warning)
+		o.warn("From %s: %q", o, warning)
 	}
 	names := make([]string, len(index.Versions))
 	for i, listed := range index.Versions {
@@ -113,7 +113,9 @@ func (o origin) authenticate(ctx context.Context, r *release) (string, error) {
 	if len(r.SigningKeys.Keys) == 0 {
 		// OpenTofu's registry lacks the keys of many providers, and tofu installs those all the same.
 		if o.provider.Hostname == defaultHost && os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true" {
-			return "checksum verified; not signed, as the registry has no key for it", nil
+			o.warn("%s is not signed: the registry has no key for it, so only its checksum is checked. "+
+				"Set OPENTOFU_ENFORCE_GPG_VALIDATION=true to refuse such providers", o.provider)
+			return "checksum verified; not signed", nil
 		}
 		return "", errors.New("the registry gives no key to check the signature with")
 	}
@@ -134,6 +136,7 @@ func (o origin) authenticate(ctx context.Context, r *release) (string, error) {
 	case err == nil:
 		return "signed by key " + signer.PrimaryKey.KeyIdString(), nil
 	case expired && signer != nil && os.Getenv("OPENTOFU_ENFORCE_GPG_EXPIRATION") != "true":
+		o.warn("The key that signed %s has expired. Set OPENTOFU_ENFORCE_GPG_EXPIRATION=true to refuse such providers", o.provider)
 		return "signed by key " + signer.PrimaryKey.KeyIdString() + ", which has expired", nil
 	}
 	return "", fmt.Errorf("the signature of the checksums is not valid: %w", errors.Join(err, unreadable))

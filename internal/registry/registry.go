@@ -33,8 +33,8 @@ type Request struct {
 	// CacheDir defaults to PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR, else a folder in TRESTLE_CACHE_DIR, else one in the
 	// user's cache folder.
 	CacheDir string
-	// Progress, if set, is given lines for the user, on the calling goroutine.
-	Progress func(string)
+	// Progress and Warn, if set, are given lines for the user, on the calling goroutine.
+	Progress, Warn func(string)
 
 	// Transport replaces the default HTTP transport.
 	Transport http.RoundTripper
@@ -70,7 +70,8 @@ type installer struct {
 	constraint constraint
 	cache      string
 	maxBytes   int64
-	progress   func(string)
+	report     printer
+	warn       printer
 	transport  http.RoundTripper
 }
 
@@ -78,7 +79,8 @@ type installer struct {
 func Install(ctx context.Context, request Request) (Installed, error) {
 	in := &installer{
 		maxBytes:  cmp.Or(request.MaxBytes, defaultMaxBytes),
-		progress:  request.Progress,
+		report:    printTo(request.Progress),
+		warn:      printTo(request.Warn),
 		transport: request.Transport,
 	}
 	var err error
@@ -118,7 +120,7 @@ func (in *installer) run(ctx context.Context) (*version.Version, string, error) 
 			return pinned, path, nil
 		}
 	}
-	config, err := loadConfig(in.report)
+	config, err := loadConfig(in.warn)
 	if err != nil {
 		return nil, "", err
 	}
@@ -129,7 +131,7 @@ func (in *installer) run(ctx context.Context) (*version.Version, string, error) 
 	v, holders, err := in.resolve(ctx, sources)
 	if errors.As(err, new(unreachableError)) && ctx.Err() == nil {
 		if v = in.constraint.newest(in.cachedVersions()); v != nil {
-			in.report("Using %s %s from the cache: %v", in.provider, v, err)
+			in.warn("Using %s %s from the cache: %v", in.provider, v, err)
 			err = nil
 		}
 	}
@@ -236,9 +238,13 @@ func (u unsupported) install(context.Context, *version.Version) (string, error) 
 	return "", errors.ErrUnsupported
 }
 
-func (in *installer) report(format string, args ...any) {
-	if in.progress != nil {
-		in.progress(fmt.Sprintf(format, args...))
+type printer func(format string, args ...any)
+
+func printTo(sink func(string)) printer {
+	return func(format string, args ...any) {
+		if sink != nil {
+			sink(fmt.Sprintf(format, args...))
+		}
 	}
 }
 

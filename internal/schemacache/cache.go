@@ -48,7 +48,7 @@ type entry struct {
 }
 
 func find(name string, binaries []string) (entry, error) {
-	root, err := directory()
+	root, err := Root()
 	if err != nil {
 		return entry{}, err
 	}
@@ -66,12 +66,16 @@ func find(name string, binaries []string) (entry, error) {
 	return entry{filepath.Join(root, "schemas", fmt.Sprintf("%.16x", sha256.Sum256(place))), identity}, nil
 }
 
-func directory() (string, error) {
+// Root returns the folder of all Trestle's caches.
+func Root() (string, error) {
 	if root := os.Getenv("TRESTLE_CACHE_DIR"); root != "" {
 		return root, nil
 	}
 	root, err := os.UserCacheDir()
-	return filepath.Join(root, "trestle"), err
+	if err != nil {
+		return "", fmt.Errorf("there is no folder for a cache; set TRESTLE_CACHE_DIR: %w", err)
+	}
+	return filepath.Join(root, "trestle"), nil
 }
 
 // headSize is how much of a binary goes into its identity. A Go binary's build ID lies within it, which tells

@@ -44,7 +44,7 @@ func TestMain(m *testing.M) {
 			return fake5{downgraded, downgraded.(tfprotov5.ListResourceServer), server}
 		})
 	case "plugin":
-		var p *Provider
+		var p Provider
 		if p, err = Open(os.Args[1], Options{}); err == nil {
 			_, err = act(p, "dial "+os.Args[2])
 		}
@@ -67,12 +67,12 @@ func link(t *testing.T, name string) string {
 	return path
 }
 
-func open(t *testing.T, path string, options Options) *Provider {
+func open(t *testing.T, path string, options Options) *provider {
 	t.Helper()
 	p, err := Open(path, options)
 	require.NoError(t, err)
 	t.Cleanup(p.Close)
-	return p
+	return p.(*provider)
 }
 
 // fake answers the exchanges, and does what act asks. An old one has neither identities, lists nor capabilities.
@@ -113,7 +113,7 @@ func (f fake5) ListResource(ctx context.Context, r *tfprotov5.ListResourceReques
 type whole struct{}
 
 // act has the provider do something, and returns its answer.
-func act(p *Provider, action string) (string, error) {
+func act(p Provider, action string) (string, error) {
 	response, err := p.CallFunction(context.Background(), &p6.CallFunctionRequest{Name: action})
 	if err != nil {
 		return "", err
@@ -166,8 +166,9 @@ func (f *fake) ApplyResourceChange(ctx context.Context, r *p6.ApplyResourceChang
 	return &p6.ApplyResourceChangeResponse{NewState: packed("partial")}, nil
 }
 
-func (f *fake) GetProviderSchema(context.Context, *p6.GetProviderSchemaRequest) (*p6.GetProviderSchemaResponse, error) {
+func (f *fake) GetProviderSchema(ctx context.Context, _ *p6.GetProviderSchemaRequest) (*p6.GetProviderSchemaResponse, error) {
 	f.schemaCalls.Add(1)
+	tflog.Info(ctx, fmt.Sprint("schema from process ", os.Getpid()))
 	rule := &p6.SchemaBlock{Description: "A rule.", Attributes: []*p6.SchemaAttribute{{Name: "port", Type: tftypes.Number, Required: true}}}
 	thing := &p6.Schema{Version: 3, Block: &p6.SchemaBlock{
 		Attributes: []*p6.SchemaAttribute{

@@ -12,8 +12,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/protoschema"
 )
 
-// ValidateListResourceConfig calls the provider.
-func (p *Provider) ValidateListResourceConfig(ctx context.Context, r *tfprotov6.ValidateListResourceConfigRequest) (*tfprotov6.ValidateListResourceConfigResponse, error) {
+func (p *provider) ValidateListResourceConfig(ctx context.Context, r *tfprotov6.ValidateListResourceConfigRequest) (*tfprotov6.ValidateListResourceConfigResponse, error) {
 	response, err := call[tfprotov6.ValidateListResourceConfigResponse](ctx, p, "ValidateListResourceConfig", r)
 	if unimplemented(err) {
 		return &tfprotov6.ValidateListResourceConfigResponse{Diagnostics: protoschema.CannotList(r.TypeName)}, nil
@@ -23,7 +22,7 @@ func (p *Provider) ValidateListResourceConfig(ctx context.Context, r *tfprotov6.
 
 // ListResource calls the provider when the results are read. A failure is the last result, as a diagnostic.
 // Listing changes nothing, so unlike other calls it ends when its context does.
-func (p *Provider) ListResource(ctx context.Context, r *tfprotov6.ListResourceRequest) (*tfprotov6.ListResourceServerStream, error) {
+func (p *provider) ListResource(ctx context.Context, r *tfprotov6.ListResourceRequest) (*tfprotov6.ListResourceServerStream, error) {
 	child, err := p.connect()
 	if err != nil {
 		return nil, err

@@ -56,6 +56,8 @@ func logEnvironment(path string, level hclog.Level) []string {
 type stream struct {
 	output  *output
 	pending []byte
+	// entry is the level of the plain log entry that the last line belonged to, if it belonged to one.
+	entry hclog.Level
 }
 
 func (o *output) stream() io.Writer {
@@ -79,18 +81,33 @@ func (s *stream) Write(data []byte) (int, error) {
 
 func (s *stream) flush() {
 	if line := bytes.TrimRight(s.pending, "\r\n"); len(line) > 0 {
-		s.output.add(line)
+		s.output.add(line, s.levelOf(line))
 	}
 	s.pending = s.pending[:0]
 }
 
-var levelMark = regexp.MustCompile(`^(?:\{"@caller":"[^"]*",|\{)"@level":"(\w+)"|^[\d/:. ]*\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`)
+var (
+	levelMark = regexp.MustCompile(`^(?:\{"@caller":"[^"]*",|\{)"@level":"(\w+)"|^[\d/:. ]*\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`)
+	timeMark  = regexp.MustCompile(`^\d{4}/\d\d/\d\d `)
+	crashMark = regexp.MustCompile(`^(?:panic|fatal error): `)
+)
 
-func (o *output) add(raw []byte) {
-	level := hclog.NoLevel
-	if match := levelMark.FindSubmatch(raw); match != nil {
-		level = hclog.LevelFromString(string(match[1]) + string(match[2]))
+// levelOf gives the later lines of a plain log entry, such as a request's body, the level of its first.
+func (s *stream) levelOf(line []byte) hclog.Level {
+	match := levelMark.FindSubmatch(line)
+	switch {
+	case match != nil && match[1] != nil:
+		s.entry = hclog.NoLevel
+		return hclog.LevelFromString(string(match[1]))
+	case match != nil:
+		s.entry = hclog.LevelFromString(string(match[2]))
+	case timeMark.Match(line), crashMark.Match(line):
+		s.entry = hclog.NoLevel
 	}
+	return s.entry
+}
+
+func (o *output) add(raw []byte, level hclog.Level) {
 	verbose := level == hclog.Trace || level == hclog.Debug
 	if level < o.level && verbose {
 		return
@@ -101,7 +118,7 @@ func (o *output) add(raw []byte) {
 	}
 	// A crash's cause is at its top, so from there on the first lines are kept. Verbose lines, which may hold whole
 	// requests, are never shown in an error.
-	if !o.crashed && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+	if !o.crashed && crashMark.Match(raw) {
 		o.crashed, o.tail = true, nil
 	}
 	if verbose || (o.crashed && len(o.tail) == keptLines) {

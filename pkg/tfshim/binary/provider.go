@@ -26,24 +26,26 @@ type Options struct {
 //
 // Cancelling a call's context does not cut the call off, because what the provider has already done would be lost.
 // StopProvider asks the provider to finish early.
-type Provider struct {
-	path    string
-	log     func(string)
-	catalog *pluginwire.Catalog
+type Provider interface {
+	tfshim.Provider
+	// Close ends the child process, if there is one, and waits for it. Later calls fail.
+	Close()
+}
+
+type provider struct {
+	*pluginwire.Catalog
+	path string
+	log  func(string)
 
 	mutex sync.Mutex
 	child *child
-	// called says that the child has had a call, and so may hold state.
-	called bool
 	// failure is why no child can be started.
 	failure error
 }
 
-var _ tfshim.Provider = (*Provider)(nil)
-
-// Open reads the schemas of the provider at a path. They are cached in the user's cache folder, or in
-// TRESTLE_CACHE_DIR; when they are found there, the provider is not started until the first call to it.
-func Open(path string, options Options) (*Provider, error) {
+// Open reads the schemas of the provider at a path, which are cached in the user's cache folder or in
+// TRESTLE_CACHE_DIR. It leaves no process running: the first call to the provider starts one.
+func Open(path string, options Options) (Provider, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -56,33 +58,32 @@ func Open(path string, options Options) (*Provider, error) {
 	case !stat.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file; give the path of the provider's binary", path)
 	}
-	p := &Provider{path: path, log: options.Log}
+	p := &provider{path: path, log: options.Log}
 	if p.log == nil {
 		p.log = func(string) {}
 	}
-	if p.catalog, err = p.loadCatalog(); err != nil {
-		p.Close()
+	schemas, err := schemacache.Get("wire schemas, version 1", []string{path}, p.askSchemas, func(err error) {
+		p.log(fmt.Sprintf("the schema of %s is not cached: %v", path, err))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if p.Catalog, err = pluginwire.NewCatalog(schemas); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Provider) loadCatalog() (*pluginwire.Catalog, error) {
-	schemas, err := schemacache.Get("wire schemas, version 1", []string{p.path}, p.askSchemas, func(err error) {
-		p.log(fmt.Sprintf("the schema of %s is not cached: %v", p.path, err))
-	})
+// askSchemas uses a child of its own, since building all schemas leaves a large provider holding much memory. It
+// fails if the provider reports errors with its schemas, so that those are not cached.
+func (p *provider) askSchemas() (pluginwire.Schemas, error) {
+	child, err := startChild(p.path, p.log)
 	if err != nil {
-		return nil, err
+		return pluginwire.Schemas{}, err
 	}
-	return pluginwire.NewCatalog(schemas)
-}
-
-// askSchemas fails if the provider reports errors with its schemas, so that those are not cached.
-func (p *Provider) askSchemas() (schemas pluginwire.Schemas, err error) {
-	if p.child, err = startChild(p.path, p.log); err != nil {
-		return schemas, err
-	}
-	if schemas, err = p.child.schemas(); err == nil {
+	defer child.close()
+	schemas, err := child.schemas()
+	if err == nil {
 		_, err = pluginwire.NewCatalog(schemas)
 	}
 	if err != nil {
@@ -93,14 +94,13 @@ func (p *Provider) askSchemas() (schemas pluginwire.Schemas, err error) {
 
 // connect returns the child, starting it if need be. One that has died is not replaced, since its configuration has
 // gone with it.
-func (p *Provider) connect() (*child, error) {
+func (p *provider) connect() (*child, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.called = true
 	if p.child == nil && p.failure == nil {
 		p.child, p.failure = startChild(p.path, p.log)
 		// A provider may count on being asked for its schema first, unless it has said otherwise.
-		if p.failure == nil && !p.catalog.Capabilities.GetProviderSchemaOptional {
+		if p.failure == nil && !p.Capabilities.GetProviderSchemaOptional {
 			_, p.failure = p.child.invokeRaw(context.Background(), "GetProviderSchema")
 		}
 	}
@@ -108,50 +108,19 @@ func (p *Provider) connect() (*child, error) {
 }
 
 // running returns the child, or nil if there is none.
-func (p *Provider) running() *child {
+func (p *provider) running() *child {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return p.child
 }
 
-// Release frees the memory of a child that was started only to read its schemas. A later call starts another.
-func (p *Provider) Release() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if !p.called {
-		p.endChild()
-	}
-}
-
 var errClosed = errors.New("the provider has been closed")
 
-// Close ends the child process, if there is one, and waits for it. Later calls fail.
-func (p *Provider) Close() {
+func (p *provider) Close() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.failure = errClosed
-	p.endChild()
-}
-
-func (p *Provider) endChild() {
 	if p.child != nil {
 		p.child.close()
-		p.child = nil
 	}
+	p.child, p.failure = nil, errClosed
 }
-
-// Names lists a category in sorted order.
-func (p *Provider) Names(category tfshim.Category) ([]string, error) {
-	return p.catalog.Names(category)
-}
-
-// Schema describes a member of any category but Functions.
-func (p *Provider) Schema(category tfshim.Category, name string) (*tfshim.Schema, error) {
-	return p.catalog.Schema(category, name)
-}
-
-// ConfigSchema describes the provider's own configuration.
-func (p *Provider) ConfigSchema() (*tfshim.Schema, error) { return p.catalog.ConfigSchema() }
-
-// Function describes a provider-defined function.
-func (p *Provider) Function(name string) (*tfshim.Function, error) { return p.catalog.Function(name) }

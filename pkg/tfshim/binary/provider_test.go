@@ -2,6 +2,7 @@ package binary
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -49,9 +51,11 @@ func TestSchemasEqualThoseOfTheLinkedServer(t *testing.T) {
 		linked, path := protocol.NewProvider6(server), link(t, "terraform-provider-"+name)
 		for _, run := range []string{"cold", "cached"} {
 			t.Run(name+"/"+run, func(t *testing.T) {
-				p := open(t, path, Options{})
+				var log lines
+				p := open(t, path, Options{Log: log.add})
 				assert.Equal(t, describe(t, linked), describe(t, p))
-				assert.Equal(t, run == "cached", p.running() == nil, "only a cold run starts the provider")
+				assert.Equal(t, run == "cold", strings.Contains(log.String(), "schema from"), "only a cold run asks the provider")
+				assert.Nil(t, p.running())
 
 				thing, err := p.Schema(tfshim.Resources, "x_thing")
 				require.NoError(t, err)
@@ -88,10 +92,10 @@ func describe(t *testing.T, p tfshim.Provider) []any {
 func TestCachedSchemaIsAskedForOnlyWhereRequired(t *testing.T) {
 	for name, want := range map[string]string{"five": "0", "old": "1"} {
 		path := link(t, "terraform-provider-"+name)
-		for _, want := range []string{"1", want} {
+		for _, run := range []string{"cold", "cached"} {
 			calls, err := act(open(t, path, Options{}), "count")
 			require.NoError(t, err)
-			assert.Equal(t, want, calls, name)
+			assert.Equal(t, want, calls, "%s, %s", name, run)
 		}
 	}
 }
@@ -203,12 +207,13 @@ func TestChildDiesWithAKilledPlugin(t *testing.T) {
 func TestClosedProviderStaysClosed(t *testing.T) {
 	path := link(t, "terraform-provider-six")
 	cold := open(t, path, Options{})
-	child := cold.running()
+	child, err := cold.connect()
+	require.NoError(t, err)
 	cold.Close()
 	assert.NotNil(t, child.process.state)
 
 	cached := open(t, path, Options{})
-	_, err := cached.StopProvider(t.Context(), &p6.StopProviderRequest{})
+	_, err = cached.StopProvider(t.Context(), &p6.StopProviderRequest{})
 	require.NoError(t, err)
 	cached.Close()
 	_, err = act(cached, "count")
@@ -216,14 +221,34 @@ func TestClosedProviderStaysClosed(t *testing.T) {
 	assert.Nil(t, cached.running())
 }
 
-func TestReleaseEndsOnlyAChildThatHasHadNoCall(t *testing.T) {
-	p := open(t, link(t, "terraform-provider-six"), Options{})
-	p.Release()
-	assert.Nil(t, p.running())
-	_, err := act(p, "count")
+func TestOpenLeavesNoProcess(t *testing.T) {
+	var log lines
+	open(t, link(t, "terraform-provider-six"), Options{Log: log.add})
+	_, rest, _ := strings.Cut(log.String(), "schema from process ")
+	var pid int
+	_, err := fmt.Sscan(rest, &pid)
 	require.NoError(t, err)
-	p.Release()
-	assert.NotNil(t, p.running())
+	process, err := os.FindProcess(pid)
+	require.NoError(t, err)
+	assert.ErrorIs(t, process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+func TestLaterLinesOfAVerboseEntryStayHidden(t *testing.T) {
+	t.Setenv("TF_LOG", "")
+	const body = "[DEBUG] request:\n{\n  \"password\": \"hunter2\"\n}\n"
+	for after, want := range map[string]string{
+		"2026/01/02 03:04:05 cannot go on\n":                "2026/01/02 03:04:05 cannot go on",
+		"[ERROR] refused:\nno quota\n":                      "[ERROR] refused:\nno quota",
+		"panic: gone\nmain.go:1\n":                          "panic: gone\nmain.go:1",
+		`{"@level":"debug","@message":"x"}` + "\nprinted\n": "printed",
+	} {
+		var log lines
+		o := newOutput(log.add)
+		_, err := io.WriteString(o.stream(), body+after)
+		require.NoError(t, err)
+		assert.Equal(t, ". Its last output:\n"+want, o.last())
+		assert.Equal(t, want+"\n", log.String())
+	}
 }
 
 func TestFileThatIsNoProvider(t *testing.T) {
@@ -264,5 +289,6 @@ func TestBusyFileIsRetried(t *testing.T) {
 	_, err = file.WriteString("#!/bin/sh\nexec '" + link(t, "terraform-provider-six") + "'\n")
 	require.NoError(t, err)
 	time.AfterFunc(200*time.Millisecond, func() { _ = file.Close() })
-	assert.NotNil(t, open(t, path, Options{}).running())
+	_, err = act(open(t, path, Options{}), "count")
+	assert.NoError(t, err)
 }
