@@ -9,12 +9,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/trestle-iac/trestle/internal/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
+	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 )
 
 // NewProvider adapts an SDKv2 provider. It builds no schema until one is asked for.
@@ -32,11 +32,7 @@ type provider struct {
 
 // serve gives the SDK's own protocol 5 server, lifted to protocol 6.
 func serve(p *schema.Provider) tfshim.Server {
-	// Lifting only wraps the server, and has no way to fail.
-	lifted, _ := tf5to6server.UpgradeServer(context.Background(), func() tfprotov5.ProviderServer {
-		return schema.NewGRPCProviderServer(p)
-	})
-	return lifted.(tfshim.Server)
+	return protocol.NewProvider5(schema.NewGRPCProviderServer(p))
 }
 
 func (p *provider) members(category tfshim.Category) map[string]*schema.Resource {
@@ -57,7 +53,7 @@ func (p *provider) Names(category tfshim.Category) ([]string, error) {
 func (p *provider) Schema(category tfshim.Category, name string) (*tfshim.Schema, error) {
 	resource := p.members(category)[name]
 	if resource == nil {
-		return nil, fmt.Errorf("the provider has no schema for %q", name)
+		return nil, protoschema.NotFound(category, name)
 	}
 	type describer = func() (*tfshim.Schema, error)
 	describe, _ := p.schemas.LoadOrStore(resource, sync.OnceValues(func() (*tfshim.Schema, error) {
@@ -79,7 +75,7 @@ func (p *provider) ConfigSchema() (*tfshim.Schema, error) {
 }
 
 func (p *provider) Function(name string) (*tfshim.Function, error) {
-	return nil, fmt.Errorf("the provider has no function %q", name)
+	return nil, protoschema.NotFound(tfshim.Functions, name)
 }
 
 // ValidateProviderConfig asks a provider that has the same configuration and no resources, since the SDK would

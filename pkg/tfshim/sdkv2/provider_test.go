@@ -136,7 +136,7 @@ func TestMalformedSchemasAreErrors(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	_, err := providerOf(nil).Schema(tfshim.DataSources, "x_thing")
-	require.ErrorContains(t, err, `no schema for "x_thing"`)
+	require.ErrorContains(t, err, `named "x_thing"`)
 }
 
 func TestOnlyTheSchemasInUseAreBuilt(t *testing.T) {

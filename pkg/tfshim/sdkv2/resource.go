@@ -115,7 +115,8 @@ func (r *Resource) prior(id resource.ID, outputs resource.PropertyMap) (cty.Valu
 
 // Properties converts the SDK's state to a resource's outputs, with its id. Sensitive fields are secret.
 // The state of an object that is gone, nil, has no properties.
-func (r *Resource) Properties(state *terraform.InstanceState) (resource.PropertyMap, error) {
+func (r *Resource) Properties(state *terraform.InstanceState) (_ resource.PropertyMap, err error) {
+	defer recoverTo(&err)
 	if state == nil {
 		return nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 )
@@ -144,5 +145,15 @@ func TestDiffReportsOnlyWhatAPlanWould(t *testing.T) {
 		} else {
 			require.Equal(t, c.want, slices.Sorted(maps.Keys(diff.Attributes)), name)
 		}
+	}
+}
+
+func TestDamagedStateIsAnError(t *testing.T) {
+	r, err := NewResource(&schema.Resource{Schema: fields{"name": {Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeInt}}}}, nil)
+	require.NoError(t, err)
+	for _, attributes := range []map[string]string{{"name.#": "-1"}, {"name.#": "x"}, {"name.#": "1", "name.0": "hunter2"}} {
+		_, err := r.Properties(&terraform.InstanceState{ID: "a", Attributes: attributes})
+		require.Error(t, err, attributes)
+		require.NotContains(t, err.Error(), "hunter2")
 	}
 }
