@@ -1,13 +1,11 @@
 package history_test
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -41,11 +39,6 @@ func (f *fake) Schema(_ tfshim.Category, name string) (*tfshim.Schema, error) {
 }
 
 func (f *fake) ConfigSchema() (*tfshim.Schema, error) { return &tfshim.Schema{Root: f.config}, nil }
-
-func (f *fake) ImportResourceState(_ context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
-	imported := &tfprotov6.ImportedResource{TypeName: req.TypeName, Private: []byte(req.TypeName)}
-	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{imported}}, nil
-}
 
 func object(members fields) *tfshim.Field {
 	return &tfshim.Field{Kind: tfshim.Object, Fields: members, Optional: true}
@@ -321,7 +314,5 @@ func TestALegacyCopyReachesTheRealResource(t *testing.T) {
 	clone, err := shape.CompileResource(p, "x_a_legacy")
 	require.NoError(t, err)
 	require.EqualValues(t, "aId", clone.ID.Name)
-	resp, err := p.P.ImportResourceState(t.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: "x_a_legacy"})
-	require.NoError(t, err)
-	require.Equal(t, []*tfprotov6.ImportedResource{{TypeName: "x_a_legacy", Private: []byte("x_a")}}, resp.ImportedResources)
+	require.Equal(t, "x_a", clone.TerraformName)
 }

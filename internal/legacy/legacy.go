@@ -3,12 +3,9 @@
 package legacy
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
-
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -18,7 +15,7 @@ type member struct {
 	name     string
 }
 
-// provider translates added names to real ones.
+// provider lists and describes the added names. Calls need no translation, since a compiled shape has the real name.
 type provider struct {
 	tfshim.Provider
 	realNames map[member]string
@@ -74,84 +71,4 @@ func (p *provider) InternalValidate() error {
 		return validator.InternalValidate()
 	}
 	return nil
-}
-
-func (p *provider) ImportResourceState(
-	ctx context.Context, req *tfprotov6.ImportResourceStateRequest,
-) (*tfprotov6.ImportResourceStateResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	resp, err := p.Provider.ImportResourceState(ctx, &translated)
-	if resp != nil {
-		for _, imported := range resp.ImportedResources {
-			if imported != nil && imported.TypeName == translated.TypeName {
-				imported.TypeName = req.TypeName
-			}
-		}
-	}
-	return resp, err
-}
-
-func (p *provider) ValidateResourceConfig(
-	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
-) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.ValidateResourceConfig(ctx, &translated)
-}
-
-func (p *provider) UpgradeResourceState(
-	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
-) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.UpgradeResourceState(ctx, &translated)
-}
-
-func (p *provider) UpgradeResourceIdentity(
-	ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest,
-) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.UpgradeResourceIdentity(ctx, &translated)
-}
-
-func (p *provider) ReadResource(
-	ctx context.Context, req *tfprotov6.ReadResourceRequest,
-) (*tfprotov6.ReadResourceResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.ReadResource(ctx, &translated)
-}
-
-func (p *provider) PlanResourceChange(
-	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
-) (*tfprotov6.PlanResourceChangeResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.PlanResourceChange(ctx, &translated)
-}
-
-func (p *provider) ApplyResourceChange(
-	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
-) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.Resources, req.TypeName)
-	return p.Provider.ApplyResourceChange(ctx, &translated)
-}
-
-func (p *provider) ValidateDataResourceConfig(
-	ctx context.Context, req *tfprotov6.ValidateDataResourceConfigRequest,
-) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.DataSources, req.TypeName)
-	return p.Provider.ValidateDataResourceConfig(ctx, &translated)
-}
-
-func (p *provider) ReadDataSource(
-	ctx context.Context, req *tfprotov6.ReadDataSourceRequest,
-) (*tfprotov6.ReadDataSourceResponse, error) {
-	translated := *req
-	translated.TypeName = RealName(p, tfshim.DataSources, req.TypeName)
-	return p.Provider.ReadDataSource(ctx, &translated)
 }

@@ -1,73 +1,60 @@
-package legacy
+package legacy_test
 
 import (
 	"context"
-	"errors"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/legacy"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
+	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 )
 
-// echo answers each call with an error that is the type name it was given.
-type echo struct{ tfshim.Provider }
-
-func (echo) Names(tfshim.Category) ([]string, error) { return []string{"x_d", "x_r"}, nil }
-
-func (echo) InternalValidate() error { return errors.New("validated") }
-
-func (echo) ValidateResourceConfig(_ context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) UpgradeResourceIdentity(_ context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) PlanResourceChange(_ context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func (echo) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
-	return nil, errors.New(req.TypeName)
-}
-
-func errorOf[T any](_ T, err error) error { return err }
-
+// The SDK rejects any call that names a type which it does not have.
 func TestCallsReachTheRealName(t *testing.T) {
-	first, resource := Add(echo{}, tfshim.Resources, "x_r")
-	p, dataSource := Add(first, tfshim.DataSources, "x_d")
-	ctx := t.Context()
-	require.EqualError(t, errorOf(p.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.UpgradeResourceIdentity(ctx, &tfprotov6.UpgradeResourceIdentityRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{TypeName: resource})), "x_r")
-	require.EqualError(t, errorOf(p.ValidateDataResourceConfig(ctx, &tfprotov6.ValidateDataResourceConfigRequest{TypeName: dataSource})), "x_d")
-	require.EqualError(t, errorOf(p.ReadDataSource(ctx, &tfprotov6.ReadDataSourceRequest{TypeName: dataSource})), "x_d")
-	require.EqualError(t, p.(tfshim.SelfValidator).InternalValidate(), "validated")
+	var calls []string
+	record := func(call string) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+		return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			calls = append(calls, call)
+			d.SetId("1")
+			return nil
+		}
+	}
+	fields := map[string]*schema.Schema{"note": {Type: schema.TypeString, Optional: true}}
+	p := &info.Provider{Name: "acme", P: sdkv2.NewProvider(&schema.Provider{
+		ResourcesMap: map[string]*schema.Resource{"acme_a": {
+			Schema: fields, Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+			CreateContext: record("create"), ReadContext: record("read"), UpdateContext: record("update"), DeleteContext: record("delete"),
+		}},
+		DataSourcesMap: map[string]*schema.Resource{"acme_a": {Schema: fields, ReadContext: record("look up")}},
+	})}
+	p.RenameResourceWithAlias("acme_a", "acme:index/old:Old", "acme:index/a:A", "index", "index", nil)
+	p.RenameDataSource("acme_a", "acme:index/getOld:getOld", "acme:index/getA:getA", "index", "index", nil)
+
+	engine := enginetest.Start(t, p, "{}")
+	require.NoError(t, engine.Declare("acme:index/old:Old", "a").Up("{note: a}").Up("{note: b}").Destroy())
+	engine.Declare("acme:index/old:Old", "b").Import("1")
+	_, err := engine.Invoke("acme:index/getOld:getOld", "{}")
+	require.NoError(t, err)
+	require.Equal(t, []string{"create", "update", "delete", "read", "look up"}, calls)
+}
+
+func TestAddChangesNothingElse(t *testing.T) {
+	base := sdkv2.NewProvider(&schema.Provider{
+		Schema:         map[string]*schema.Schema{"invalid": {Type: schema.TypeString}},
+		DataSourcesMap: map[string]*schema.Resource{"x_d": {}, "x_r": {}},
+	})
+	first, _ := legacy.Add(base, tfshim.Resources, "x_r")
+	p, added := legacy.Add(first, tfshim.DataSources, "x_d")
+	require.ErrorContains(t, p.(tfshim.SelfValidator).InternalValidate(), "invalid")
 
 	names, err := p.Names(tfshim.DataSources)
 	require.NoError(t, err)
 	require.Equal(t, []string{"x_d", "x_d_legacy", "x_r"}, names)
-	require.Equal(t, dataSource, RealName(first, tfshim.DataSources, dataSource), "Add changed its argument")
+	require.Equal(t, added, legacy.RealName(first, tfshim.DataSources, added), "Add changed its argument")
 }

@@ -44,7 +44,7 @@ func CompileResource(provider *info.Provider, name string) (*Resource, error) {
 	if overrides, err = history.Pin(provider, tfshim.Resources, name, schema.Root, overrides); err != nil {
 		return nil, err
 	}
-	entity, err := compileEntity(name, schema, overrides)
+	entity, err := compileEntity(legacy.RealName(provider.P, tfshim.Resources, name), schema, overrides)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func CompileDataSource(provider *info.Provider, category tfshim.Category, name s
 	if overrides, err = history.Pin(provider, category, name, schema.Root, overrides); err != nil {
 		return nil, err
 	}
-	return compileEntity(name, schema, overrides)
+	return compileEntity(legacy.RealName(provider.P, category, name), schema, overrides)
 }
 
 // CompileConfig compiles the provider's configuration.
