@@ -166,9 +166,10 @@ func (d describer) field(s *shape.Shape) (*field, *override) {
 	if def := s.Info.Default; def != nil {
 		o.Default = &defaultValue{AutoNamed: def.AutoNamed, IsFunc: def.From != nil || def.ComputeDefault != nil, EnvVars: def.EnvVars}
 	}
-	// A field keeps its Terraform name when a sibling has taken its Pulumi one.
-	if string(s.Name) == s.TerraformName && shape.CamelCase(s.TerraformName) != s.TerraformName {
-		o.Name = s.TerraformName
+	// The converter knows neither that "pulumi" is reserved, nor that a field keeps its Terraform name when a sibling
+	// has taken its Pulumi one.
+	if s.TerraformName == "pulumi" || string(s.Name) == s.TerraformName && shape.CamelCase(s.TerraformName) != s.TerraformName {
+		o.Name = string(s.Name)
 	}
 
 	object := s

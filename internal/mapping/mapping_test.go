@@ -16,7 +16,7 @@ func TestMarshal(t *testing.T) {
 	provider := &info.Provider{
 		Name: "x", Version: "1.2.3",
 		P: sdkv2.NewProvider(&schema.Provider{
-			Schema: schemas{"token": {Type: schema.TypeString, Optional: true, Sensitive: true}},
+			Schema: schemas{"token": {Type: schema.TypeString, Optional: true, Sensitive: true}, "pulumi": {Type: schema.TypeBool, Optional: true}},
 			ResourcesMap: map[string]*schema.Resource{
 				"x_unmapped": {},
 				"x_thing": {Schema: schemas{
@@ -39,9 +39,9 @@ func TestMarshal(t *testing.T) {
 	data, err := Marshal("x", provider)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{
-		"name": "x", "version": "1.2.3",
+		"name": "x", "version": "1.2.3", "config": {"pulumi": {"name": "pulumiInfo"}},
 		"provider": {
-			"schema": {"token": {"type": 4, "optional": true, "sensitive": true}},
+			"schema": {"token": {"type": 4, "optional": true, "sensitive": true}, "pulumi": {"type": 1, "optional": true}},
 			"resources": {"x_thing": {
 				"id": {"type": 4, "computed": true},
 				"name": {"type": 4, "required": true},

@@ -14,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 
 	"github.com/trestle-iac/trestle/internal/refcheck"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
@@ -77,30 +78,38 @@ func (g *generator) generate(name, version string) error {
 	if err := errors.Join(faults...); err != nil {
 		return err
 	}
-	nameCSharpMembers(&g.spec)
 	if g.provider.SchemaPostProcessor != nil {
 		g.provider.SchemaPostProcessor(&g.spec)
+		if g.spec, err = deepCopy(g.spec); err != nil {
+			return fmt.Errorf("SchemaPostProcessor: %w", err)
+		}
 	}
+	nameCSharpMembers(&g.spec)
 	escapeDeprecations(&g.spec)
 	return g.check()
 }
 
-// addExtras adds copies of the author's own types and resources, so that later passes leave the originals alone.
-func (g *generator) addExtras() error {
-	data, err := json.Marshal(pschema.PackageSpec{Types: g.provider.ExtraTypes, Resources: g.provider.ExtraResources})
-	if err != nil {
-		return fmt.Errorf("ExtraTypes or ExtraResources: %w", err)
+// deepCopy lets later passes edit a schema that holds the author's own maps, which may stand in several places.
+func deepCopy(spec pschema.PackageSpec) (copied pschema.PackageSpec, err error) {
+	data, err := json.Marshal(spec)
+	if err == nil {
+		err = json.Unmarshal(data, &copied)
 	}
-	var extras pschema.PackageSpec
-	if err := json.Unmarshal(data, &extras); err != nil {
+	return copied, err
+}
+
+// addExtras adds the author's own types and resources.
+func (g *generator) addExtras() error {
+	extras, err := deepCopy(pschema.PackageSpec{Types: g.provider.ExtraTypes, Resources: g.provider.ExtraResources})
+	if err != nil {
 		return fmt.Errorf("ExtraTypes or ExtraResources: %w", err)
 	}
 	maps.Copy(g.spec.Resources, extras.Resources)
 	for _, token := range slices.Sorted(maps.Keys(extras.Types)) {
-		if rival, taken := g.claims[foldToken(token)]; taken {
+		if rival, taken := g.claims[tokenname.Key(token)]; taken {
 			return fmt.Errorf("the ExtraTypes %s and %s have the same name", rival.token, token)
 		}
-		g.claims[foldToken(token)] = claim{token: token, layout: extraLayout}
+		g.claims[tokenname.Key(token)] = claim{token: token, layout: extraLayout}
 		g.spec.Types[token] = extras.Types[token]
 	}
 	return nil

@@ -48,8 +48,10 @@ func TestPropertyTypes(t *testing.T) {
 			optionalString, info.Schema{Type: "string", AltTypes: []tokens.Type{thing, "x:index/Size:Size", "string"}},
 			`{"type":"string","oneOf":[{"type":"string"},` + resource + `,` + size + `]}`, `{"type":"string"}`,
 		},
-		"type name":   {block, info.Schema{TypeName: new("Mine")}, `{"$ref":"#/types/x:index/Mine:Mine"}`, ""},
-		"nested type": {block, info.Schema{Elem: &info.Schema{NestedType: "Mine", TypeName: new("No")}}, `{"$ref":"#/types/x:index/Mine:Mine"}`, ""},
+		"type name":           {block, info.Schema{TypeName: new("Mine")}, `{"$ref":"#/types/x:index/Mine:Mine"}`, ""},
+		"nested type":         {block, info.Schema{Elem: &info.Schema{NestedType: "Mine", TypeName: new("No")}}, `{"$ref":"#/types/x:index/Mine:Mine"}`, ""},
+		"single block's name": {object(nil), info.Schema{Elem: &info.Schema{NestedType: "Mine"}}, `{"$ref":"#/types/x:index/Mine:Mine"}`, ""},
+		"single block's type": {object(nil), info.Schema{Elem: &info.Schema{Type: "pulumi.json#/Json"}}, `{"$ref":"pulumi.json#/Json"}`, ""},
 		"default": {
 			&tfshim.Field{Kind: tfshim.Number, Integer: true}, info.Schema{Default: &info.Default{Value: 3, EnvVars: []string{"N"}}},
 			`{"type":"integer","default":3,"defaultInfo":{"environment":["N"]}}`, "",
@@ -188,6 +190,19 @@ func TestPostProcessorMaySupplyAType(t *testing.T) {
 	assert.Equal(t, "#/types/x:index/Size:Size", generate(t, provider).Resources[thing].Properties["size"].Ref)
 }
 
+func TestWhatAPostProcessorAddsIsFinishedOnce(t *testing.T) {
+	const token = "x:index/Added:Added"
+	shared := properties{"added": {TypeSpec: pschema.TypeSpec{Type: "string"}, DeprecationMessage: `a\b`}}
+	provider := withResources(nil)
+	provider.SchemaPostProcessor = func(spec *pschema.PackageSpec) {
+		spec.Resources[token] = pschema.ResourceSpec{ObjectTypeSpec: pschema.ObjectTypeSpec{Properties: shared}, InputProperties: shared}
+	}
+	for range 2 {
+		assertJSON(t, `{"type":"string","deprecationMessage":"a\\\\b","language":{"csharp":{"name":"AddedValue"}}}`,
+			generate(t, provider).Resources[token].Properties["added"])
+	}
+}
+
 func TestUnmappedResourceWarnsUnlessIgnored(t *testing.T) {
 	provider := withResources(map[string]fields{"x_forgotten": nil, "x_ignored": nil})
 	provider.Resources, provider.IgnoreMappings = nil, []string{"x_ignored", "x_unreal"}
@@ -212,6 +227,9 @@ func TestCSharpMemberNamedLikeItsClass(t *testing.T) {
 	assertJSON(t, `{"csharp":{"name":"Item"}}`, resource.Language)
 	assertJSON(t, `{"csharp":{"name":"ItemValue"}}`, resource.Properties["item"].Language)
 	assert.Empty(t, resource.Properties["thing"].Language)
+
+	provider.P.(*schemas).config = fields{"config": optionalString}
+	assertJSON(t, `{"csharp":{"name":"ConfigValue"}}`, generate(t, provider).Config.Variables["config"].Language)
 }
 
 func TestDocsUsePulumiNames(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/trestle-iac/trestle/internal/docs"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
@@ -69,40 +70,43 @@ type properties = map[string]pschema.PropertySpec
 // nameCSharpMembers renames each member that C# would reject for having the name of its class.
 func nameCSharpMembers(spec *pschema.PackageSpec) {
 	for token, t := range spec.Types {
-		_, _, name := splitToken(token)
+		_, _, name := tokenname.Split(token)
 		avoidClassNames(name, []string{"", "Args", "GetArgs", "Result", "InputArgs"}, t.Properties)
 	}
 	for token, function := range spec.Functions {
-		_, _, name := splitToken(token)
+		_, _, name := tokenname.Split(token)
 		avoidClassNames(name, []string{"Args", "InvokeArgs", "Result"}, functionProperties(function)...)
 	}
 	resourceClasses := []string{"", "Args", "State"}
 	for token, resource := range spec.Resources {
-		_, _, name := splitToken(token)
+		_, _, name := tokenname.Split(token)
 		var renamed csharpSettings
 		if json.Unmarshal(resource.Language["csharp"], &renamed) == nil {
 			name = cmp.Or(renamed.Name, name)
 		}
 		avoidClassNames(name, resourceClasses, resourceProperties(resource)...)
 	}
-	avoidClassNames("Provider", resourceClasses, resourceProperties(*spec.Provider)...)
+	if spec.Provider != nil {
+		avoidClassNames("Provider", resourceClasses, resourceProperties(*spec.Provider)...)
+	}
+	avoidClassNames("Config", []string{""}, spec.Config.Variables)
 }
 
 // avoidClassNames appends "Value" to members named like one of the classes that share them, unless the author has
 // named them.
 func avoidClassNames(stem string, suffixes []string, sets ...properties) {
 	for _, suffix := range suffixes {
-		class := upperFirst(stem) + suffix
+		class := tokenname.UpperFirst(stem) + suffix
 		for _, set := range sets {
 			for key, property := range set {
-				if len(key) != len(class) || upperFirst(key) != class || property.Language["csharp"] != nil {
+				if len(key) != len(class) || tokenname.UpperFirst(key) != class || property.Language["csharp"] != nil {
 					continue
 				}
 				free := key + "Value"
 				for slices.ContainsFunc(sets, func(set properties) bool { _, taken := set[free]; return taken }) {
 					free += "Value"
 				}
-				language := csharpName(upperFirst(free))
+				language := csharpName(tokenname.UpperFirst(free))
 				maps.Copy(language, property.Language)
 				property.Language = language
 				set[key] = property

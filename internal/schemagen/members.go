@@ -10,6 +10,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/docs"
 	"github.com/trestle-iac/trestle/internal/legacy"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
@@ -36,7 +37,7 @@ func (g *generator) addResource(s subject, page docs.Page) error {
 	if err != nil {
 		return err
 	}
-	_, module, name := splitToken(s.token)
+	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
 	o.hasState = true
 	members := slices.DeleteFunc(visible(compiled.Root), func(member *shape.Shape) bool { return member.Name == "id" })
@@ -75,7 +76,7 @@ func (g *generator) addListInputs(s subject, page docs.Page) error {
 	if err != nil {
 		return err
 	}
-	_, module, name := splitToken(s.token)
+	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name+"List", page, query.Root)
 	inputs := o.topLevel(configurable(visible(query.Root)), input)
 	resource := g.spec.Resources[s.token]
@@ -90,7 +91,7 @@ func (g *generator) addDataSource(s subject, page docs.Page) error {
 	if err != nil {
 		return err
 	}
-	_, module, name := splitToken(s.token)
+	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
 	o.isDataSource = s.category == tfshim.DataSources
 	members := visible(compiled.Root)
@@ -127,7 +128,7 @@ func (g *generator) addFunction(s subject, page docs.Page) error {
 	if err != nil {
 		return err
 	}
-	_, module, name := splitToken(s.token)
+	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name, page, function.Arguments)
 
 	var spec pschema.FunctionSpec

@@ -1,6 +1,7 @@
 package schemagen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
 // namedToken is a token in a field's Type or AltTypes.
@@ -23,7 +26,12 @@ var typeNameForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
 
 // typeOf gives a field's type, with the author's overrides.
 func (o *owner) typeOf(s *shape.Shape, at site, dir direction, refer referrer) pschema.TypeSpec {
-	at = o.renameType(s, at)
+	at = o.renameType(s, s.Info, at)
+	main, alternatives := s.Info.Type, s.Info.AltTypes
+	// A single block takes its overrides under Elem too, as a collection of blocks does.
+	if elem := s.Info.Elem; elem != nil && s.Kind == tfshim.Object {
+		at, main, alternatives = o.renameType(s, elem, at), cmp.Or(main, elem.Type), slices.Concat(alternatives, elem.AltTypes)
+	}
 	if asset := s.Info.Asset; asset != nil {
 		if asset.IsArchive() {
 			return pschema.TypeSpec{Ref: "pulumi.json#/Archive"}
@@ -32,7 +40,6 @@ func (o *owner) typeOf(s *shape.Shape, at site, dir direction, refer referrer) p
 	}
 
 	// A resource can be given but is never returned, so wherever outputs are described it is only an alternative.
-	main, alternatives := s.Info.Type, s.Info.AltTypes
 	if dir != input && o.isResource(strings.TrimRight(string(main), "[]")) {
 		main, alternatives = "", append([]tokens.Type{main}, alternatives...)
 	}
@@ -56,14 +63,14 @@ func (o *owner) typeOf(s *shape.Shape, at site, dir direction, refer referrer) p
 }
 
 // renameType applies NestedType and TypeName.
-func (o *owner) renameType(s *shape.Shape, at site) site {
+func (o *owner) renameType(s *shape.Shape, override *info.Schema, at site) site {
 	var name string
 	switch {
-	case s.Info.NestedType != "":
-		name = string(s.Info.NestedType)
+	case override.NestedType != "":
+		name = string(override.NestedType)
 		name = name[strings.LastIndexByte(name, ':')+1:]
-	case s.Info.TypeName != nil:
-		name = *s.Info.TypeName
+	case override.TypeName != nil:
+		name = *override.TypeName
 	default:
 		return at
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/docs"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
@@ -48,7 +49,7 @@ func (at site) enter(member *shape.Shape) site {
 		if member.IsSequence() && !member.Flat && isObject(innermost(member)) {
 			name = inflector.Singularize(name)
 		}
-		name = upperFirst(name)
+		name = tokenname.UpperFirst(name)
 	}
 	inner := site{name: at.name + name, path: append(slices.Clip(at.path), member.TerraformName), use: at.use, bare: at.bare}
 	if inner.use == 0 {
@@ -193,10 +194,3 @@ func (o *owner) fail(at site, err error) {
 }
 
 func isObject(s *shape.Shape) bool { return s.Kind == tfshim.Object || s.Kind == tfshim.Tuple }
-
-func upperFirst(name string) string {
-	if name == "" || name[0] < 'a' || name[0] > 'z' {
-		return name
-	}
-	return string(name[0]-'a'+'A') + name[1:]
-}

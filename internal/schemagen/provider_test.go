@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -66,7 +67,7 @@ func withResources(resources map[string]fields) *info.Provider {
 	}
 	for name := range resources {
 		short := shape.CamelCase(strings.TrimPrefix(name, "x_"))
-		provider.Resources[name] = &info.Resource{Tok: tokens.Type("x:index/" + short + ":" + upperFirst(short))}
+		provider.Resources[name] = &info.Resource{Tok: tokens.Type("x:index/" + short + ":" + tokenname.UpperFirst(short))}
 	}
 	return provider
 }

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/trestle-iac/trestle/internal/history"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -26,15 +26,7 @@ type subject struct {
 	since int
 }
 
-var categoryNames = map[tfshim.Category]string{
-	tfshim.Resources:          "resource",
-	tfshim.DataSources:        "data source",
-	tfshim.EphemeralResources: "ephemeral resource",
-	tfshim.ListResources:      "list resource",
-	tfshim.Functions:          "function",
-}
-
-func (s subject) String() string { return categoryNames[s.category] + " " + s.terraformName }
+func (s subject) String() string { return tokenname.Nouns[s.category] + " " + s.terraformName }
 
 // subjects lists what the package exposes, in the order in which each may claim names for its types.
 func (g *generator) subjects() ([]subject, error) {
@@ -95,7 +87,7 @@ func mapped[T any](
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if _, found := slices.BinarySearch(names, name); !found {
 			faults = append(faults, fmt.Errorf("the %s %q is mapped, but the provider has none of that name%s",
-				categoryNames[category], name, shape.Suggest(name, names)))
+				tokenname.Nouns[category], name, shape.Suggest(name, names)))
 		}
 	}
 	var subjects []subject
@@ -120,17 +112,17 @@ var tokenForm = regexp.MustCompile(`^([^:]+):[A-Za-z_][\w./-]*:[A-Za-z_][\w.-]*$
 // checkTokens rejects tokens that Pulumi would. Resources and functions share one namespace, which ignores case.
 func (g *generator) checkTokens(subjects []subject) error {
 	var faults []error
-	holders := map[string]string{foldToken(g.spec.Name + ":index:Provider"): "provider itself"}
+	holders := map[string]string{tokenname.Key(g.spec.Name + ":index:Provider"): "provider itself"}
 	take := func(token, holder string) {
 		match := tokenForm.FindStringSubmatch(token)
 		if match == nil || match[1] != g.spec.Name {
 			faults = append(faults, fmt.Errorf("%s: the token %q is not of the form %s:module/name:Name", holder, token, g.spec.Name))
 			return
 		}
-		if rival, taken := holders[foldToken(token)]; taken {
+		if rival, taken := holders[tokenname.Key(token)]; taken {
 			faults = append(faults, fmt.Errorf("%s: the token %s is that of the %s, ignoring case; give one another Tok", holder, token, rival))
 		}
-		holders[foldToken(token)] = holder
+		holders[tokenname.Key(token)] = holder
 	}
 	for _, token := range slices.Sorted(maps.Keys(g.provider.ExtraResources)) {
 		take(token, "extra resource "+token)
@@ -141,26 +133,7 @@ func (g *generator) checkTokens(subjects []subject) error {
 	return errors.Join(faults...)
 }
 
-// splitToken splits "aws:s3/bucket:Bucket" into "aws", "s3" and "Bucket".
-func splitToken(token string) (pkg, module, name string) {
-	pkg, rest, _ := strings.Cut(token, ":")
-	module, name, _ = strings.Cut(rest, ":")
-	if i := strings.LastIndexByte(module, '/'); i >= 0 {
-		module = module[:i]
-	}
-	return pkg, module, name
-}
-
-// foldToken gives the same text for tokens that an SDK could not tell apart.
-func foldToken(token string) string {
-	pkg, module, name := splitToken(token)
-	return strings.ToLower(pkg + ":" + module + ":" + name)
-}
-
 func docName(token string) string {
-	pkg, module, name := splitToken(token)
-	if module == "index" {
-		return pkg + "." + name
-	}
-	return pkg + "." + module + "." + name
+	_, module, _ := tokenname.Split(token)
+	return tokenname.InProse(token, module)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/docs"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 )
 
 // shareAbove is the number of nested types above which an owner's identical types may share a name.
@@ -104,10 +105,10 @@ func (o *owner) declare(object *shape.Shape, at site) string {
 	name := at.name
 	for {
 		token := o.spec.Name + ":" + o.module + "/" + name + ":" + name
-		holder, taken := o.claims[foldToken(token)]
+		holder, taken := o.claims[tokenname.Key(token)]
 		if !taken {
 			holder = claim{token, layout}
-			o.claims[foldToken(token)] = holder
+			o.claims[tokenname.Key(token)] = holder
 			o.queue = append(o.queue, pendingType{token, object, at})
 		}
 		if holder.layout == layout {

@@ -5,7 +5,18 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
+
+// Nouns says what messages call a member of each category.
+var Nouns = map[tfshim.Category]string{
+	tfshim.Resources:          "resource",
+	tfshim.DataSources:        "data source",
+	tfshim.EphemeralResources: "ephemeral resource",
+	tfshim.ListResources:      "list resource",
+	tfshim.Functions:          "function",
+}
 
 // Make returns the token of a member that has a file of its own in a module.
 func Make(pkg, module, name string) string {
@@ -29,6 +40,15 @@ func Rename(token, name string) string {
 		return pkg + ":" + module + ":" + name
 	}
 	return Make(pkg, module, name)
+}
+
+// InProse returns what docs call a token, such as aws.s3.Bucket, given its module as they should show it.
+func InProse(token, module string) string {
+	pkg, _, name := Split(token)
+	if module == "" || module == "index" {
+		return pkg + "." + name
+	}
+	return pkg + "." + module + "." + name
 }
 
 // Key is equal for tokens that would share a name in some SDK.

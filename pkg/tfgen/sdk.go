@@ -49,10 +49,11 @@ func (s sdk) write() error {
 	for name, contents := range extra {
 		files[path.Join(root, name)] = contents
 	}
-	if err := writeFiles(s.folder, files); err != nil {
+	// Stale files go first: where file names ignore case, one of them may be the same file as a new one.
+	if err := s.removeStale(files); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return s.removeStale(files)
+	return writeFiles(s.folder, files)
 }
 
 func (s sdk) generate(extra map[string][]byte) (files map[string][]byte, err error) {
@@ -156,13 +157,16 @@ func readOverlay(root, module string, overlay *info.Overlay, files map[string][]
 	return nil
 }
 
+// dependencyFolders hold other packages' SDKs, whose files have the same headers.
+var dependencyFolders = []string{"node_modules", "site-packages", "vendor"}
+
 // removeStale removes what an earlier run generated and this one did not. Such a file is known by its header.
 func (s sdk) removeStale(current map[string][]byte) error {
 	return fs.WalkDir(os.DirFS(s.folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "venv"}, entry.Name())) {
+		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(dependencyFolders, entry.Name())) {
 			return fs.SkipDir
 		}
 		if _, kept := current[name]; kept || !entry.Type().IsRegular() {

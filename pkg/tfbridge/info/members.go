@@ -1,7 +1,6 @@
 package info
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -24,16 +23,6 @@ func (f *Function) token() *string   { return (*string)(&f.Tok) }
 type memberID struct {
 	category tfshim.Category
 	name     string
-}
-
-func (id memberID) String() string {
-	kind := map[tfshim.Category]string{
-		tfshim.Resources:          "resource",
-		tfshim.DataSources:        "data source",
-		tfshim.EphemeralResources: "ephemeral resource",
-		tfshim.Functions:          "function",
-	}[id.category]
-	return fmt.Sprintf("%s %q", kind, id.name)
 }
 
 // member is anything in the package that has a token.

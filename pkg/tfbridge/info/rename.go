@@ -67,12 +67,6 @@ func (r *Resource) addAlias(token string) {
 }
 
 func deprecation(oldToken, newToken, oldModule, newModule string) string {
-	spell := func(token, module string) string {
-		pkg, _, name := tokenname.Split(token)
-		if module == "" || module == "index" {
-			return pkg + "." + name
-		}
-		return pkg + "." + strings.ToLower(module) + "." + name
-	}
-	return spell(oldToken, oldModule) + " has been deprecated in favor of " + spell(newToken, newModule)
+	return tokenname.InProse(oldToken, strings.ToLower(oldModule)) + " has been deprecated in favor of " +
+		tokenname.InProse(newToken, strings.ToLower(newModule))
 }

@@ -60,11 +60,7 @@ func (p *Provider) ComputeTokens(strategy Strategy) error {
 	if err != nil {
 		return err
 	}
-	members := p.members()
-	if err := checkFunctions(members); err != nil {
-		return err
-	}
-	p.separate(members, nil)
+	p.separate(p.members(), nil)
 	return nil
 }
 
@@ -89,14 +85,14 @@ func fill[E any, P entry[E]](p *Provider, category tfshim.Category, entries *map
 		if slices.Contains(p.IgnoreMappings, name) {
 			continue
 		}
-		id, e := memberID{category, name}, (*entries)[name]
+		e := (*entries)[name]
 		if e == nil {
 			e = new(E)
 		}
 		token := e.token()
 		explicit := *token != ""
 		if err := strategy(name, e); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", id, err))
+			faults = append(faults, fmt.Errorf("%s %q: %w", tokenname.Nouns[category], name, err))
 			continue
 		}
 		if explicit || *token == "" {
@@ -106,7 +102,7 @@ func fill[E any, P entry[E]](p *Provider, category tfshim.Category, entries *map
 			_, _, member := tokenname.Split(*token)
 			*token = tokenname.Rename(*token, "open"+tokenname.UpperFirst(strings.TrimPrefix(member, "get")))
 		}
-		p.computed[id] = computedToken{wanted: *token, given: *token}
+		p.computed[memberID{category, name}] = computedToken{wanted: *token, given: *token}
 		put(entries, name, e)
 	}
 	return errors.Join(faults...)
@@ -117,22 +113,4 @@ func put[E any](entries *map[string]E, name string, entry E) {
 		*entries = map[string]E{}
 	}
 	(*entries)[name] = entry
-}
-
-// checkFunctions rejects a provider-defined function that has the token of a data source.
-func checkFunctions(members []member) error {
-	dataSources := map[string]member{}
-	var faults []error
-	for _, m := range members {
-		switch m.category {
-		case tfshim.DataSources:
-			dataSources[tokenname.Key(*m.token)] = m
-		case tfshim.Functions:
-			if rival, taken := dataSources[tokenname.Key(*m.token)]; taken {
-				faults = append(faults, fmt.Errorf("%s and %s both have the token %s; give one another Tok",
-					m.memberID, rival.memberID, *m.token))
-			}
-		}
-	}
-	return errors.Join(faults...)
 }

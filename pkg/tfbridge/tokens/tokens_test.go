@@ -136,14 +136,19 @@ func TestAuthorsChoicesStand(t *testing.T) {
 
 func TestErrorsNameTheMember(t *testing.T) {
 	for want, members := range map[string][]string{
-		`resource "y_a": its name does not start with "x_"`:       {"resource y_a"},
-		`data source "x_disk": it is in none of the modules`:      {"data x_disk"},
-		`resource "x_net": nothing is left for a name`:            {"resource x_net"},
-		`function "get_a" and data source "x_index_a" both have `: {"data x_index_a", "function get_a"},
+		`resource "y_a": its name does not start with "x_"`:  {"resource y_a"},
+		`data source "x_disk": it is in none of the modules`: {"data x_disk"},
+		`resource "x_net": nothing is left for a name`:       {"resource x_net"},
 	} {
 		err := newProvider(members...).ComputeTokens(tokens.KnownModules("x_", "", []string{"net", "index"}, standard))
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestAFunctionGivesWayToADataSource(t *testing.T) {
+	p := newProvider("data x_a", "function get_a")
+	p.MustComputeTokens(tokens.SingleModule("x_", "index", standard))
+	require.Equal(t, map[string]string{"data x_a": "x:index/getA:getA", "function get_a": "x:index/getAV2:getAV2"}, tokensOf(p))
 }
 
 func TestInferredModules(t *testing.T) {
@@ -197,7 +202,7 @@ func TestOpenStackGetsTheTokensOfPulumisBridge(t *testing.T) {
 }
 
 func TestEveryMemberGetsADistinctToken(t *testing.T) {
-	member := rapid.StringMatching(`(resource|data|ephemeral) x(_(a|b|ab|v2|get|open|provider)){1,3}`)
+	member := rapid.StringMatching(`(resource x|data x|ephemeral x|function get)(_(a|b|ab|v2|get|open|provider)){1,3}`)
 	rapid.Check(t, func(t *rapid.T) {
 		members := rapid.SliceOfNDistinct(member, 1, 40, rapid.ID).Draw(t, "members")
 		p := newProvider(members...)
