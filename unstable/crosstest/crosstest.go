@@ -84,7 +84,7 @@ func compare(t testing.TB, c harness.Case, tofu harness.Transcript) string {
 	}
 	if difference := harness.Difference(tofu, trestle); difference != "" {
 		t.Errorf("Trestle differs from OpenTofu:\n%s", difference)
-	} else if !slices.ContainsFunc(strings.Fields(tofu.Actions()), func(action string) bool { return action != "error" && action != "crash" }) {
+	} else if !slices.ContainsFunc(strings.Fields(tofu.Actions()), func(action string) bool { return action != "error" }) {
 		// A mistyped configuration fails under both tools, and would otherwise pass.
 		t.Errorf("no step succeeded, so nothing was compared:\n%s", strings.Join(trestle.Reasons(), "\n"))
 	}

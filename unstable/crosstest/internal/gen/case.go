@@ -174,6 +174,9 @@ type version struct {
 func (c Case) version(previous *version) *version {
 	v := &version{view: view{cuts: c.cuts, framework: c.framework, upgraded: previous != nil}}
 	v.root = v.resolve(c.root, 0)
+	if len(v.root.members) == 0 {
+		v.root.members = []*field{{name: "spare"}} // The SDK panics on timeouts in an empty schema.
+	}
 	bumped := previous != nil && v.root.is(bumpsVersion)
 	if c.framework {
 		s := frameworkSchema(v.root)

@@ -3,6 +3,7 @@ package gen
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/harness"
 )
@@ -12,9 +13,12 @@ const BatchSize = 200
 
 // Result is the outcome of one case under both tools.
 type Result struct {
+	// OpenTofu is its transcript, as far as it can be compared.
 	OpenTofu harness.Transcript
 	// Difference is empty if Trestle did the same.
 	Difference string
+	// Erratic says that the case does not run the same way twice under OpenTofu, so that there is nothing to compare.
+	Erratic bool
 }
 
 // Check runs the cases under OpenTofu, as one batch, and under Trestle.
@@ -33,9 +37,33 @@ func Check(ctx context.Context, cases []Case) ([]Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		results[i] = Result{transcripts[i], harness.Difference(transcripts[i], trestle)}
+		results[i] = Result{OpenTofu: transcripts[i].AsFarAs(trestle.Actions())}
+		if difference := harness.Difference(transcripts[i], trestle); difference != "" {
+			if results[i].Erratic, err = erratic(ctx, c, transcripts[i], trestle); err != nil {
+				return nil, err
+			} else if !results[i].Erratic {
+				results[i].Difference = difference
+			}
+		}
 	}
 	return results, nil
+}
+
+// erratic reports whether a case varies from run to run under both tools. The SDK walks Go maps, and in a few corners
+// its result depends on their order.
+func erratic(ctx context.Context, c harness.Case, tofu, trestle harness.Transcript) (bool, error) {
+	const repeats = 16
+	for range repeats {
+		again, err := harness.Trestle(ctx, c)
+		if err != nil {
+			return false, err
+		}
+		if again.Digest() != trestle.Digest() {
+			others, err := harness.OpenTofu(ctx, slices.Repeat([]harness.Case{c}, repeats)...)
+			return slices.ContainsFunc(others, func(other harness.Transcript) bool { return other.Digest() != tofu.Digest() }), err
+		}
+	}
+	return false, nil
 }
 
 // Report shrinks a case that shows a difference, and writes it out for a person to act on.

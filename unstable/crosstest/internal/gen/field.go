@@ -38,6 +38,8 @@ const (
 	// attributeMode is ConfigMode attribute in the SDK, and a nested attribute in place of a block in the Framework.
 	attributeMode
 	customHash
+	// keyedHash hashes only the member named key.
+	keyedHash
 	suppressCase
 	stateFunc
 	useState
@@ -88,6 +90,9 @@ func (f *field) body() *field {
 	}
 	return nil
 }
+
+// hashKey names the member by which a keyed set tells its elements apart.
+const hashKey = "key"
 
 // maxDepth is how many blocks deep a schema goes.
 const maxDepth = 3
@@ -156,7 +161,7 @@ func (d dice) member(at place) *field {
 		traits |= pick(d, added, dropped, flipsMaxOne, flipsMaxOne, becomesString, changesDefault, renamed)
 	}
 	var f *field
-	if at.depth < maxDepth && d.percent(50) {
+	if at.depth < maxDepth && d.percent(45-7*at.depth) {
 		at.noWriteOnly = at.noWriteOnly || traits&(computed|computedOnly) != 0
 		f = d.nested(at)
 	} else {
@@ -181,10 +186,14 @@ func (d dice) nested(at place) *field {
 	at.depth++
 	at.inCollection = at.inCollection || outer != objectKind
 	at.noWriteOnly = at.noWriteOnly || outer == setKind
-	body := &field{kind: objectKind, members: d.members(at, 1+d.below(3))}
+	body := &field{kind: objectKind, members: d.members(at, pick(d, 1, 2, 2, 3))}
 	if outer == objectKind {
 		body.flags = traits
 		return body
+	}
+	if outer == setKind && !at.framework && d.percent(25) {
+		traits |= keyedHash
+		body.members = append(body.members, &field{name: hashKey, flags: required})
 	}
 	return &field{kind: outer, flags: traits, elem: body}
 }

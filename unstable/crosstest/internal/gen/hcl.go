@@ -26,6 +26,15 @@ func (w writer) member(f *field, of *value) *value {
 
 func (w writer) elements(f *field, of *value) []*value {
 	elements := slices.DeleteFunc(slices.Clone(of.parts), func(v *value) bool { return w.cuts[v] })
+	if f.is(keyedHash) {
+		// Of elements that share a hash, the SDK keeps one at random, so no two runs would agree.
+		seen := map[string]bool{}
+		elements = slices.DeleteFunc(elements, func(v *value) bool {
+			key := w.expression(&field{}, w.member(&field{name: hashKey}, v))
+			defer func() { seen[key] = true }()
+			return seen[key]
+		})
+	}
 	if f.is(maxOne) && len(elements) > 1 {
 		return elements[:1]
 	}

@@ -1,5 +1,7 @@
 package gen
 
+import "slices"
+
 // cuts holds the parts of a case that shrinking has removed: fields, flags, steps and values.
 type cuts map[any]bool
 
@@ -48,6 +50,9 @@ func (v view) resolve(f *field, inherited flags) *field {
 			r.members = append(r.members, resolved)
 		}
 	}
+	if r.is(keyedHash) && !slices.ContainsFunc(r.elem.members, func(m *field) bool { return m.name == hashKey }) {
+		r.flags &^= keyedHash
+	}
 	return &r
 }
 
@@ -78,6 +83,7 @@ func (v view) dropConflicts(f *field) {
 	}
 	drop(!f.isSequence() || v.framework, maxOne)
 	drop(f.kind != setKind, customHash)
+	drop(f.is(computedOnly), keyedHash)
 	drop(f.kind != stringKind, suppressCase|stateFunc)
 	drop(f.is(computedOnly), required|computed|writeOnly|defaulted|maxOne|suppressCase|stateFunc)
 	drop(f.is(required|computed), writeOnly|defaulted)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -70,7 +68,9 @@ func sdkType(f *field) *schema.Schema {
 	if f.is(maxOne) {
 		s.MaxItems = 1
 	}
-	if f.is(customHash) {
+	if f.is(keyedHash) {
+		s.Set = HashOfKey
+	} else if f.is(customHash) {
 		s.Set = NegativeHash
 	}
 	if body := f.body(); body != nil {
@@ -81,11 +81,14 @@ func sdkType(f *field) *schema.Schema {
 	return s
 }
 
-// NegativeHash hashes a set's element to a negative number. Of a block, it looks only at the first member by name.
+// HashOfKey hashes a block by its member named key alone.
+func HashOfKey(element any) int {
+	members, _ := element.(map[string]any)
+	return NegativeHash(members[hashKey])
+}
+
+// NegativeHash hashes the whole of a set's element to a negative number.
 func NegativeHash(element any) int {
-	if members, ok := element.(map[string]any); ok && len(members) > 0 {
-		element = members[slices.Min(slices.Collect(maps.Keys(members)))]
-	}
 	return -1 - int(crc32.ChecksumIEEE([]byte(fmt.Sprint(withoutSets(element))))>>1)
 }
 

@@ -76,6 +76,8 @@ func (d valueDice) present(f *field, key string) *value {
 	switch {
 	case d.unknowns && d.percent(20):
 		v.literal = program.Unknown
+	case f.name == hashKey:
+		v.literal = pick(d.dice, `"k"`, `"l"`, `"m"`, `"n"`, `"o"`)
 	case literals[f.kind] != nil:
 		v.literal = pick(d.dice, literals[f.kind]...)
 	case f.elem == nil:

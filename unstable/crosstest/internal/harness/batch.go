@@ -9,23 +9,62 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
-// request is a command of one case, waiting for a run of OpenTofu.
-type request struct {
-	command
-	// name is the case's resource type in the batch.
+// member is one case of a batch.
+type member struct {
+	// name is the case's resource type.
 	name string
 	// state is the case's entry among the resources of a state file, or nil.
-	state    *json.RawMessage
+	state    json.RawMessage
+	requests chan<- *request
+}
+
+// request is a command of one case, waiting for a run of OpenTofu.
+type request struct {
+	*member
+	command
 	provider *instance
-	// lastCall orders the cases of a run by their latest call.
-	lastCall atomic.Int64
+	// earlierCalls is how many calls the witness held before this request.
+	earlierCalls int
+
+	// The router sets these. lastCall orders the cases of a run by their latest call.
+	lastCall             atomic.Int64
+	plansChange, rounded bool
 
 	outcome outcome
 	err     error
 	done    chan struct{}
+}
+
+func (m *member) run(ctx context.Context, cmd command) (outcome, error) {
+	if cmd.Op != Import {
+		return m.ask(ctx, cmd)
+	}
+	// Pulumi stores an imported object before it plans, as `tofu import` does and an import block does not.
+	m.state = nil
+	if result, err := m.ask(ctx, cmd); err != nil || result.action != same {
+		return result, err
+	}
+	cmd.Op = Apply
+	result, err := m.ask(ctx, cmd)
+	if result.action == failed && !cmd.witness.applied() {
+		m.state = nil // `pulumi up` stores nothing if its preview fails.
+	}
+	return result, err
+}
+
+func (m *member) ask(ctx context.Context, cmd command) (outcome, error) {
+	provider, err := cmd.start(ctx)
+	if err != nil {
+		return outcome{}, err
+	}
+	req := &request{member: m, command: cmd, provider: provider, earlierCalls: len(cmd.witness.calls), done: make(chan struct{})}
+	m.requests <- req
+	<-req.done
+	return req.outcome, req.err
 }
 
 // runKind is what the requests in one run must share.
@@ -33,7 +72,7 @@ type runKind struct {
 	arguments string
 	// sdk keeps the two libraries apart, because their providers announce different capabilities.
 	sdk bool
-	// alone is the name of a case whose provider has a configuration.
+	// alone is the name of a case that imports, or whose provider has a configuration.
 	alone string
 }
 
@@ -48,23 +87,8 @@ func OpenTofu(ctx context.Context, cases ...Case) ([]Transcript, error) {
 	for i, c := range cases {
 		go func() {
 			defer func() { requests <- nil }()
-			var state json.RawMessage
-			transcripts[i], errs[i] = run(c, func(cmd command) (outcome, error) {
-				provider, err := cmd.start(ctx)
-				if err != nil {
-					return outcome{}, err
-				}
-				if cmd.Op == Import {
-					state = nil
-				}
-				req := &request{
-					command: cmd, name: fmt.Sprintf("cross_case%d", i), state: &state, provider: provider,
-					done: make(chan struct{}),
-				}
-				requests <- req
-				<-req.done
-				return req.outcome, req.err
-			})
+			m := member{name: fmt.Sprintf("cross_case%d", i), requests: requests}
+			transcripts[i], errs[i] = run(c, func(cmd command) (outcome, error) { return m.run(ctx, cmd) })
 		}()
 	}
 	serveRequests(ctx, requests, len(cases))
@@ -84,7 +108,8 @@ func serveRequests(ctx context.Context, requests <-chan *request, running int) {
 			return
 		}
 		kind := slices.MaxFunc(slices.Collect(maps.Keys(waiting)), func(a, b runKind) int {
-			return len(waiting[a]) - len(waiting[b])
+			// A case that runs alone goes first, so that it rejoins the others.
+			return cmp.Or(cmp.Compare(a.alone, b.alone), len(waiting[a])-len(waiting[b]))
 		})
 		batch := waiting[kind]
 		delete(waiting, kind)
@@ -97,8 +122,9 @@ func serveRequests(ctx context.Context, requests <-chan *request, running int) {
 }
 
 func (req *request) kind() runKind {
-	kind := runKind{arguments: req.arguments(), sdk: req.Subject.SDKv2 != nil}
-	if p := req.provider.schema.Provider; p != nil && p.Block != nil && len(p.Block.Attributes)+len(p.Block.BlockTypes) > 0 {
+	kind := runKind{arguments: strings.Join(req.arguments(), " "), sdk: req.Subject.SDKv2 != nil}
+	p := req.provider.schema.Provider
+	if req.Op == Import || p != nil && p.Block != nil && len(p.Block.Attributes)+len(p.Block.BlockTypes) > 0 {
 		kind.alone = req.name
 	}
 	return kind
@@ -122,7 +148,7 @@ func settle(ctx context.Context, batch []*request) {
 		if result, settled := report.outcome(req, len(batch) == 1); settled {
 			req.outcome = result
 		} else {
-			req.witness.begin(req.witness.configType, req.witness.resourceType)
+			req.witness.calls = req.witness.calls[:req.earlierCalls]
 			unsettled = append(unsettled, req)
 		}
 	}

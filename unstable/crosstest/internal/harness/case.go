@@ -60,11 +60,25 @@ const (
 	replace Action = "replace"
 	remove  Action = "delete"
 	failed  Action = "error"
-	// crashed says that OpenTofu itself panicked. It has no answer from there on, so the case ends.
-	crashed Action = "crash"
 )
 
-var errCrashed = errors.New("OpenTofu crashed")
+// These end a case early, because from there on the tools are not answering the same question.
+const (
+	// crashed says that OpenTofu itself panicked.
+	crashed Action = "crash"
+	// rounded says that OpenTofu rounded a stored integer, as it does when it drops a field that the schema has lost.
+	rounded Action = "rounded"
+	// rewritten says that Pulumi's engine, in ignoring changes, destroyed what Terraform would have acted on.
+	rewritten Action = "rewritten"
+	// unplannable says that a refresh failed because the provider could not plan in the Diff that ends it.
+	unplannable Action = "unplannable"
+)
+
+func (a Action) endsCase() bool {
+	return a == crashed || a == rounded || a == rewritten || a == unplannable
+}
+
+var errEnded = errors.New("the case ended early")
 
 // command is one run of a tool. An import first forgets the resource.
 type command struct {
@@ -107,7 +121,7 @@ func run(c Case, t tool) (Transcript, error) {
 	r := runner{tool: t, subject: c.Subject}
 	for i, step := range c.Steps {
 		err := r.step(fmt.Sprintf("%d %s", i+1, step.Op), step)
-		if errors.Is(err, errCrashed) {
+		if errors.Is(err, errEnded) {
 			break
 		}
 		if err != nil {
@@ -147,6 +161,9 @@ func (r *runner) step(label string, step Step) error {
 }
 
 func (r *runner) write(label string, step Step) error {
+	if step.Op == Import {
+		r.unsaved, r.halfUpdated = false, false
+	}
 	result, w, err := r.command(label, step)
 	if err != nil {
 		return err
@@ -158,8 +175,8 @@ func (r *runner) write(label string, step Step) error {
 		return nil
 	}
 	r.unsettled = result.action == failed
-	r.halfUpdated = r.unsettled && (w.updated() || r.halfUpdated && step.Op == Destroy)
-	r.unsaved = result.action == same || step.Op == Destroy && r.unsettled
+	r.halfUpdated = r.unsettled && (w.has(updateCall) || r.halfUpdated && !w.has(createCall))
+	r.unsaved = result.action == same || !w.has(createCall, updateCall)
 	if step.Op == Destroy {
 		return nil
 	}
@@ -196,8 +213,8 @@ func (r *runner) command(label string, step Step) (outcome, *witness, error) {
 		return outcome{}, nil, err
 	}
 	r.transcript.add(label, string(result.action))
-	if result.action == crashed {
-		return result, w, errCrashed
+	if result.action.endsCase() {
+		return result, w, errEnded
 	}
 	r.transcript.requests = append(r.transcript.requests, line{label + ": RPCs", strings.Join(result.requests, ", ")})
 	if result.reason != "" {

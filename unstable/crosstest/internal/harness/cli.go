@@ -36,12 +36,12 @@ func PulumiCLI(ctx context.Context, c Case, invoke func(Invocation) ([]apitype.E
 		}
 		defer running.stop()
 		env := fmt.Sprintf("PULUMI_DEBUG_PROVIDERS=%s:%d", packageName, running.port)
-		args := []string{"up", "--yes", "--skip-preview"}
+		args := []string{"up", "--yes"}
 		switch cmd.Op {
 		case Preview:
 			args = []string{"preview"}
 		case Refresh, Destroy:
-			args[0] = string(cmd.Op)
+			args = []string{string(cmd.Op), "--yes", "--skip-preview"}
 		case Import:
 			if _, err := invoke(Invocation{text, env, []string{"state", "delete", "--yes", urn}}); err != nil {
 				return outcome{}, err

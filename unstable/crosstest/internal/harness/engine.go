@@ -37,6 +37,7 @@ func Trestle(ctx context.Context, c Case) (Transcript, error) {
 		}
 		defer func() { err = errors.Join(err, conn.Close()) }()
 		e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
+		e.plugin = running
 		result, failure := e.run(ctx, cmd.Op, b)
 		if failure != nil {
 			result = outcome{action: failed, reason: failure.Error()}
@@ -58,6 +59,7 @@ type stored struct {
 // engine models what Pulumi's engine does with one resource that has the option deleteBeforeReplace.
 type engine struct {
 	provider plugin.Provider
+	plugin   *runningPlugin
 	// old is nil while the stack has no resource.
 	old *stored
 }
@@ -76,12 +78,14 @@ func (e *engine) run(ctx context.Context, op Op, b *bridged) (outcome, error) {
 	case op == Destroy:
 		return outcome{action: remove}, e.delete(ctx)
 	case op == Import:
-		action, err := e.adopt(ctx, b.resource)
-		return outcome{action: action}, err
-	case op == Preview:
-		defer func(old *stored) { e.old = old }(e.old)
+		e.old = nil
 	}
-	action, err := e.register(ctx, b.resource, op == Preview)
+	// `pulumi up` previews first, and stops there on an error.
+	old := e.old
+	action, err := e.declare(ctx, b.resource, true)
+	if e.old = old; err == nil && op != Preview && !action.endsCase() {
+		action, err = e.declare(ctx, b.resource, false)
+	}
 	return outcome{action: action}, err
 }
 
@@ -107,8 +111,13 @@ func (e *engine) configure(ctx context.Context, config property.Map) error {
 	return err
 }
 
-// register is the engine's answer to the resource's declaration in a program.
-func (e *engine) register(ctx context.Context, goal *program.Resource, preview bool) (Action, error) {
+// declare is the engine's answer to the resource's declaration in a program.
+func (e *engine) declare(ctx context.Context, goal *program.Resource, preview bool) (Action, error) {
+	if goal.ImportID != "" {
+		if err := e.adopt(ctx, goal); err != nil {
+			return failed, err
+		}
+	}
 	old := e.old
 	if old == nil {
 		inputs, err := e.check(ctx, goal, nil, preview)
@@ -118,6 +127,9 @@ func (e *engine) register(ctx context.Context, goal *program.Resource, preview b
 		return create, e.create(ctx, goal, inputs, preview)
 	}
 	inputs, err := e.check(ctx, goal, old, preview)
+	if preview && e.losesIntent(ctx, goal, old, err) {
+		return rewritten, nil
+	}
 	if err != nil {
 		return failed, err
 	}
@@ -151,19 +163,13 @@ func (e *engine) store(goal *program.Resource, id resource.ID, inputs, outputs p
 	}
 }
 
-// check first gives each ignored input its old value, as the engine does before a provider sees it.
 func (e *engine) check(ctx context.Context, goal *program.Resource, old *stored, preview bool) (property.Map, error) {
 	req := plugin.CheckRequest{
 		URN: urn, NewInputs: resource.FromResourcePropertyMap(goal.Inputs), AllowUnknowns: preview, RandomSeed: randomSeed,
 	}
 	if old != nil {
-		inputs, oldInputs := resource.ToResourcePropertyMap(req.NewInputs), resource.ToResourcePropertyMap(old.inputs)
-		for _, entry := range goal.IgnoreChanges {
-			if path, err := resource.ParsePropertyPath(entry); err == nil {
-				path.Reset(oldInputs, inputs)
-			}
-		}
-		req.NewInputs, req.OldInputs, req.OldOutputs = resource.FromResourcePropertyMap(inputs), old.inputs, old.outputs
+		req.NewInputs = resource.FromResourcePropertyMap(ignoreChanges(goal, old, goal.IgnoreChanges...))
+		req.OldInputs, req.OldOutputs = old.inputs, old.outputs
 	}
 	resp, err := e.provider.Check(ctx, req)
 	if err == nil && len(resp.Failures) > 0 {
@@ -235,6 +241,9 @@ func (e *engine) refresh(ctx context.Context) (outcome, error) {
 		refreshed.inputs = *resp.Inputs
 	}
 	diff, err := e.diff(ctx, &refreshed, old.inputs, old.ignoreChanges, false)
+	if err != nil && e.plugin.witness.planFailed.Load() {
+		return outcome{action: unplannable}, nil
+	}
 	if err != nil {
 		return outcome{}, err
 	}
@@ -242,21 +251,15 @@ func (e *engine) refresh(ctx context.Context) (outcome, error) {
 	return outcome{action: same, drift: diff.Changes == plugin.DiffSome}, nil
 }
 
-// adopt serves the resource option import: a read, and then the declaration as for any existing resource.
-func (e *engine) adopt(ctx context.Context, goal *program.Resource) (Action, error) {
-	e.old = nil
+// adopt serves the resource option import.
+func (e *engine) adopt(ctx context.Context, goal *program.Resource) error {
 	resp, err := e.provider.Read(ctx, plugin.ReadRequest{URN: urn, ID: resource.ID(goal.ImportID)})
 	if err != nil {
-		return failed, err
+		return err
 	}
 	if resp.Outputs == nil || resp.Inputs == nil {
-		return failed, errors.New("there is nothing to import")
+		return errors.New("there is nothing to import")
 	}
 	e.store(goal, resp.ID, *resp.Inputs, *resp.Outputs)
-	imported := e.old
-	action, err := e.register(ctx, goal, false)
-	if err != nil && e.old == imported {
-		e.old = nil // The preview of `pulumi up` would have failed first, with nothing stored.
-	}
-	return action, err
+	return nil
 }

@@ -1,12 +1,15 @@
 package harness
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"os"
+	"regexp"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -17,6 +20,9 @@ import (
 
 // providerSource is never looked up, because OpenTofu attaches to the running router.
 const providerSource = "trestle.test/crosstest/cross"
+
+// longNumber matches the digits of a number that a float64 may not hold.
+var longNumber = regexp.MustCompile(`[0-9.]{16,}`)
 
 // router shows OpenTofu the providers of a batch as one provider, with a resource type for each.
 type router struct {
@@ -125,6 +131,12 @@ func (r *router) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 }
 
 func (r *router) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	member := r.members[req.TypeName]
+	if !member.witness.has(upgradeCall) {
+		member.rounded = slices.ContainsFunc(longNumber.FindAll(req.RawState.JSON, -1), func(digits []byte) bool {
+			return !bytes.Contains(member.state, digits)
+		})
+	}
 	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState)
 }
 
@@ -137,7 +149,14 @@ func (r *router) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 }
 
 func (r *router) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.PlanResourceChange)
+	member := r.members[req.TypeName]
+	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.PlanResourceChange)
+	if err == nil && resp.PlannedState != nil {
+		prior, priorErr := req.PriorState.Unmarshal(member.witness.resourceType)
+		planned, plannedErr := resp.PlannedState.Unmarshal(member.witness.resourceType)
+		member.plansChange = priorErr != nil || plannedErr != nil || !planned.IsFullyKnown() || !planned.Equal(prior)
+	}
+	return resp, err
 }
 
 func (r *router) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {

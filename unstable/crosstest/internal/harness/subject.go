@@ -73,17 +73,24 @@ func (c command) start(ctx context.Context) (*instance, error) {
 	if started.schema, err = started.server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{}); err != nil {
 		return nil, err
 	}
-	for _, d := range started.schema.Diagnostics {
-		if d.Severity == tfprotov6.DiagnosticSeverityError {
-			return nil, fmt.Errorf("%s: %s", d.Summary, d.Detail)
-		}
+	if err := firstError(started.schema.Diagnostics); err != nil {
+		return nil, err
 	}
 	resourceSchema := started.schema.ResourceSchemas[c.Subject.Type]
 	if resourceSchema == nil {
 		return nil, fmt.Errorf("the provider has no resource %q", c.Subject.Type)
 	}
-	c.witness.begin(started.schema.Provider.ValueType(), resourceSchema.ValueType())
+	c.witness.configType, c.witness.resourceType = started.schema.Provider.ValueType(), resourceSchema.ValueType()
 	return &started, nil
+}
+
+func firstError(diagnostics []*tfprotov6.Diagnostic) error {
+	for _, d := range diagnostics {
+		if d.Severity == tfprotov6.DiagnosticSeverityError {
+			return fmt.Errorf("%s: %s", d.Summary, d.Detail)
+		}
+	}
+	return nil
 }
 
 // watched shows a witness each request that Trestle makes.
@@ -114,7 +121,10 @@ func (p watched) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 
 func (p watched) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	p.witness.saw(req)
-	return p.Provider.PlanResourceChange(ctx, req)
+	p.witness.planFailed.Store(true) // This stands if the provider panics.
+	resp, err := p.Provider.PlanResourceChange(ctx, req)
+	p.witness.planFailed.Store(err != nil || firstError(resp.Diagnostics) != nil)
+	return resp, err
 }
 
 func (p watched) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {

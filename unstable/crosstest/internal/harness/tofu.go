@@ -9,12 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 )
 
 const (
@@ -40,16 +36,18 @@ provider "cross" {
 `
 
 // arguments gives the command line. A plain `pulumi up` does not refresh, and a destroy is an apply without the resource.
-func (c command) arguments() string {
-	switch c.Op {
-	case Refresh:
-		return "apply -auto-approve -refresh-only"
+func (req *request) arguments() []string {
+	common := []string{"-no-color", "-input=false", "-lock=false", fmt.Sprintf("-parallelism=%d", parallelism)}
+	refresh := fmt.Sprintf("-refresh=%t", req.readFirst)
+	switch req.Op {
+	case Import:
+		return slices.Concat([]string{"import"}, common, []string{req.name + ".it", req.ImportID})
 	case Preview:
-		return fmt.Sprintf("plan -refresh=%t", c.readFirst)
-	case Destroy:
-		return "apply -auto-approve -refresh=false"
+		return append([]string{"plan", "-json", refresh}, common...)
+	case Refresh:
+		refresh = "-refresh-only"
 	}
-	return fmt.Sprintf("apply -auto-approve -refresh=%t", c.readFirst)
+	return append([]string{"apply", "-json", "-auto-approve", refresh}, common...)
 }
 
 // HCL writes the resource of a step, as a type of that name.
@@ -59,8 +57,7 @@ func (s Step) HCL(typeName string) string {
 	}
 	var text strings.Builder
 	if s.Op == Import {
-		id := hclwrite.TokensForValue(cty.StringVal(s.ImportID)).Bytes()
-		fmt.Fprintf(&text, "import {\nto = %s.it\nid = %s\n}\n", typeName, id)
+		fmt.Fprintf(&text, "# tofu import %s.it %q\n", typeName, s.ImportID)
 	}
 	fmt.Fprintf(&text, "resource %q \"it\" {\n%s\n", typeName, strings.TrimSpace(s.Config))
 	if s.Timeout != 0 {
@@ -92,8 +89,7 @@ func runTofu(ctx context.Context, batch []*request) (_ *report, err error) {
 	}
 	defer stop()
 
-	arguments := fmt.Sprintf("%s -json -input=false -lock=false -parallelism=%d", batch[0].arguments(), parallelism)
-	cmd := exec.CommandContext(ctx, "tofu", strings.Fields(arguments)...)
+	cmd := exec.CommandContext(ctx, "tofu", batch[0].arguments()...)
 	cmd.Dir = dir
 	cmd.Env = []string{
 		"HOME=" + dir, "TMPDIR=" + dir, "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "tofurc"), "CHECKPOINT_DISABLE=1",
@@ -104,6 +100,9 @@ func runTofu(ctx context.Context, batch []*request) (_ *report, err error) {
 	cmd.Stderr = &stderr
 	stdout, exit := cmd.Output()
 	result := readReport(stdout)
+	if exit != nil && batch[0].Op == Import { // This command has no -json.
+		result.planned, result.errors[""] = false, strings.Join(strings.Fields(stderr.String()), " ")
+	}
 	applied := slices.ContainsFunc(batch, func(req *request) bool { return req.witness.applied() })
 	if cmd.ProcessState.ExitCode() == crashExitCode && (!applied || len(batch) == 1) {
 		result.planned, result.crashed = false, true
@@ -126,8 +125,8 @@ func writeModule(dir string, batch []*request) error {
 	resources := []json.RawMessage{}
 	for _, req := range batch {
 		files[req.name+".tf"] = req.HCL(req.name)
-		if *req.state != nil {
-			resources = append(resources, *req.state)
+		if req.state != nil {
+			resources = append(resources, req.state)
 		}
 	}
 	state, err := json.Marshal(map[string]any{"version": 4, "serial": 1, "lineage": "crosstest", "resources": resources})
@@ -161,65 +160,10 @@ func readState(dir string, batch []*request, result *report) error {
 		}
 	}
 	for _, req := range batch {
-		if req.Op == Refresh && *req.state != nil && byType[req.name] == nil {
+		if req.Op == Refresh && req.state != nil && byType[req.name] == nil {
 			result.actions[req.name] = remove
 		}
-		*req.state = byType[req.name]
+		req.state = byType[req.name]
 	}
 	return nil
-}
-
-// report is what one run of tofu said, by resource type. An error that names no case is under "".
-type report struct {
-	// planned says that the plan was made without an error.
-	planned bool
-	crashed bool
-	actions map[string]Action
-	errors  map[string]string
-}
-
-var caseName = regexp.MustCompile(`cross_case\d+`)
-
-func readReport(output []byte) *report {
-	r := &report{actions: map[string]Action{}, errors: map[string]string{}}
-	applying := false
-	for text := range bytes.Lines(output) {
-		var message struct {
-			Type   string
-			Change struct {
-				Action Action
-			}
-			Diagnostic struct{ Severity, Summary, Detail string }
-		}
-		if json.Unmarshal(text, &message) != nil {
-			continue
-		}
-		name := string(caseName.Find(text))
-		switch action := message.Change.Action; {
-		case message.Type == "planned_change" && action != "import" && action != "noop":
-			r.actions[name] = action
-		case message.Type == "apply_start" || message.Type == "apply_errored":
-			applying = true
-		case message.Diagnostic.Severity == "error":
-			r.errors[name] += strings.Join(strings.Fields(message.Diagnostic.Summary+": "+message.Diagnostic.Detail), " ") + " "
-		}
-	}
-	r.planned = applying || len(r.errors) == 0
-	return r
-}
-
-func (r *report) outcome(req *request, alone bool) (result outcome, settled bool) {
-	reason := r.errors[req.name]
-	if alone {
-		reason += r.errors[""]
-	}
-	switch {
-	case r.crashed && alone:
-		return outcome{action: crashed}, true
-	case reason != "":
-		return outcome{action: failed, reason: reason}, true
-	case r.actions[req.name] == "":
-		return outcome{action: same}, r.planned
-	}
-	return outcome{action: r.actions[req.name]}, r.planned
 }

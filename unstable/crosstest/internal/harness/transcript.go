@@ -94,21 +94,24 @@ func ParseTranscript(text string) (Transcript, error) {
 
 // Difference describes the first place where Trestle's transcript departs from OpenTofu's. It is empty if none does.
 func Difference(tofu, trestle Transcript) string {
-	return difference("OpenTofu", tofu, "Trestle", trestle.AsFarAs(tofu.Actions()))
+	return difference("OpenTofu", tofu.AsFarAs(trestle.Actions()), "Trestle", trestle.AsFarAs(tofu.Actions()))
 }
 
-// AsFarAs cuts the transcript off where OpenTofu crashed, if it did, given what OpenTofu decided.
+// AsFarAs cuts the transcript off where the other tool's case ended early, if it did, given what that tool decided.
 func (t Transcript) AsFarAs(actions string) Transcript {
-	if !strings.HasSuffix(actions, string(crashed)) {
+	other := strings.Fields(actions)
+	if len(other) == 0 || !Action(other[len(other)-1]).endsCase() {
 		return t
 	}
-	remaining := len(strings.Fields(actions))
+	commands := 0
 	for i, l := range t.lines {
-		if l.isAction() {
-			if remaining--; remaining == 0 {
-				t.lines = append(t.lines[:i:i], line{l.key, string(crashed)})
-				break
-			}
+		if !l.isAction() {
+			continue
+		}
+		// If both end in the same command, the greater word stands for both.
+		if commands++; commands == len(other) && (!Action(l.value).endsCase() || l.value < other[len(other)-1]) {
+			t.lines = append(t.lines[:i:i], line{l.key, other[len(other)-1]})
+			break
 		}
 	}
 	return t

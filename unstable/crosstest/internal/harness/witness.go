@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -57,6 +58,9 @@ type witness struct {
 
 	configType, resourceType tftypes.Type
 
+	// planFailed says that the provider refused the last plan that Trestle asked for.
+	planFailed atomic.Bool
+
 	mutex sync.Mutex
 	calls []call
 }
@@ -75,11 +79,6 @@ func newWitness(step Step) (*witness, error) {
 		w.ignored = append(w.ignored, path)
 	}
 	return w, nil
-}
-
-// begin forgets the calls of an earlier attempt at the command.
-func (w *witness) begin(configType, resourceType tftypes.Type) {
-	w.configType, w.resourceType, w.calls = configType, resourceType, nil
 }
 
 func (w *witness) add(name string, lines ...line) {
@@ -150,12 +149,17 @@ func (w *witness) sawPlan(req *tfprotov6.PlanResourceChangeRequest) {
 	}
 }
 
-// forgetTrials drops the validations and plans so far. Pulumi's import must return inputs, and Trestle finds the
-// smallest ones by trying them on the provider.
-func (w *witness) forgetTrials() {
+// trials starts a stretch whose validations and plans are not compared, and returns the function that ends it.
+func (w *witness) trials() (end func()) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.calls = slices.DeleteFunc(w.calls, func(c call) bool { return slices.Contains(planning, c.name) })
+	start := len(w.calls)
+	return func() {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		kept := slices.DeleteFunc(w.calls[start:], func(c call) bool { return slices.Contains(planning, c.name) })
+		w.calls = w.calls[:start+len(kept)]
+	}
 }
 
 func (w *witness) has(names ...string) bool {
@@ -165,7 +169,6 @@ func (w *witness) has(names ...string) bool {
 }
 
 func (w *witness) applied() bool { return w.has(createCall, updateCall, deleteCall) }
-func (w *witness) updated() bool { return w.has(updateCall) }
 
 // comparable returns the calls that both tools must agree on. Each tool repeats its questions as often as its own
 // phases need, so those are a set. The calls that change the cloud are a sequence.
@@ -178,7 +181,7 @@ func (w *witness) comparable(action Action, unsaved bool) []call {
 			writes = append(writes, c)
 		case action == failed:
 			// Each tool stops asking at its own first error.
-		case c.name == upgradeCall && (upgraded || unsaved || w.op == Import):
+		case c.name == upgradeCall && (upgraded || unsaved):
 			// Only the first upgrade is of stored state, and only if both tools stored it at the same step.
 		case c.name == planDestroyCall && action == replace:
 			// Pulumi's Delete is not told that it is half of a replacement.

@@ -38,7 +38,12 @@ func (w *witness) watchSDK(r *schema.Resource) *schema.Resource {
 			if name == sdkUpdate {
 				hidden = w.ignored
 			}
-			w.add(name, append(w.sdkLines(r, d, hidden), line{"Timeout", d.Timeout(operation).String()})...)
+			lines := w.sdkLines(r, d, hidden)
+			if name == sdkDelete && w.op != Destroy {
+				// The private state planned for the new object, which OpenTofu passes on, leaks into these.
+				lines = slices.DeleteFunc(lines, func(l line) bool { return l.key == "Get" || l.key == "GetChange.new" || l.key == "HasChange" })
+			}
+			w.add(name, append(lines, line{"Timeout", d.Timeout(operation).String()})...)
 		}
 	}
 	c := *r

@@ -242,6 +242,8 @@ func frameworkValue(t tftypes.Type, v cty.Value) tftypes.Value {
 
 func literalType(v cty.Value) tftypes.Type {
 	switch t := v.Type(); {
+	case v.IsNull():
+		return tftypes.DynamicPseudoType
 	case t == cty.Bool:
 		return tftypes.Bool
 	case t == cty.Number:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
@@ -97,13 +98,17 @@ func IgnoreChanges(root *shape.Shape, entries []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		var translated resource.PropertyPath
+		var translated strings.Builder
 		s := root
 		for _, step := range path {
 			if s == nil || !s.IsSequence() {
+				isKey := s == nil || s.Members == nil
 				var name resource.PropertyKey
-				name, s = child(s, step)
-				translated = append(translated, string(name))
+				if name, s = child(s, step); isKey {
+					translated.WriteString(`["` + strings.ReplaceAll(step, `"`, `\"`) + `"]`)
+				} else {
+					translated.WriteString("." + string(name))
+				}
 				continue
 			}
 			index, err := strconv.Atoi(step)
@@ -111,11 +116,11 @@ func IgnoreChanges(root *shape.Shape, entries []string) ([]string, error) {
 				return nil, fmt.Errorf("ignore_changes: %s: %q is not an index", entry, step)
 			}
 			if !s.Flat {
-				translated = append(translated, index)
+				fmt.Fprintf(&translated, "[%d]", index)
 			}
 			s = s.Elem
 		}
-		paths = append(paths, translated.String())
+		paths = append(paths, strings.TrimPrefix(translated.String(), "."))
 	}
 	return paths, nil
 }

@@ -49,6 +49,9 @@ func run(ctx context.Context, seed, first, count, shrink int) error {
 			for action := range strings.FieldsSeq(result.OpenTofu.Actions()) {
 				actions[action]++
 			}
+			if result.Erratic {
+				actions["erratic"]++
+			}
 			if result.Difference != "" {
 				failures = append(failures, start+i)
 				fmt.Printf("Case %d differs.\n%s\n", start+i, result.Difference)
@@ -56,7 +59,7 @@ func run(ctx context.Context, seed, first, count, shrink int) error {
 		}
 		fmt.Printf("Seed %d: %d cases run, %d differ.\n", seed, start+len(cases)-first, len(failures))
 	}
-	fmt.Print("OpenTofu decided:")
+	fmt.Print("Outcomes:")
 	for _, action := range slices.Sorted(maps.Keys(actions)) {
 		fmt.Printf(" %s=%d", action, actions[action])
 	}

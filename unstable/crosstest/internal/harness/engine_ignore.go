@@ -1,0 +1,62 @@
+package harness
+
+import (
+	"context"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
+)
+
+// ignoreChanges gives each ignored input its old value, as the engine does before a provider sees it.
+func ignoreChanges(goal *program.Resource, old *stored, entries ...string) resource.PropertyMap {
+	inputs := resource.ToResourcePropertyMap(resource.FromResourcePropertyMap(goal.Inputs)) // a deep copy
+	for _, entry := range entries {
+		if path, err := resource.ParsePropertyPath(entry); err == nil {
+			path.Reset(resource.ToResourcePropertyMap(old.inputs), inputs)
+		}
+	}
+	return inputs
+}
+
+// losesIntent reports whether the engine's rewriting has put Terraform's answer out of any provider's reach.
+// refusal is what Check said to the rewritten inputs.
+func (e *engine) losesIntent(ctx context.Context, goal *program.Resource, old *stored, refusal error) bool {
+	if ignoreChanges(goal, old, goal.IgnoreChanges...).DeepEquals(goal.Inputs) {
+		return false
+	}
+	// Terraform validates what the user wrote, and Check is not shown that.
+	var err error
+	e.plugin.aside(func() { _, err = e.check(ctx, goal, nil, true) })
+	if (err == nil) != (refusal == nil) {
+		return true
+	}
+	// Terraform passes over a path whose parent the prior object lacks. The engine erases what the user wrote there.
+	outputs := resource.NewProperty(resource.ToResourcePropertyMap(old.outputs))
+	for _, entry := range goal.IgnoreChanges {
+		path, err := resource.ParsePropertyPath(entry)
+		if err != nil || ignoreChanges(goal, old, entry).DeepEquals(goal.Inputs) {
+			continue
+		}
+		parent := path[:len(path)-1]
+		if strings.HasSuffix(entry, `"]`) {
+			parent = parent[:len(parent)-1] // A map key is ignored even if the prior map is null.
+		}
+		if !holds(outputs, parent) {
+			return true
+		}
+	}
+	return false
+}
+
+func holds(v resource.PropertyValue, path resource.PropertyPath) bool {
+	for v.IsSecret() {
+		v = v.SecretValue().Element
+	}
+	if len(path) == 0 {
+		return !v.IsNull()
+	}
+	child, found := path[:1].Get(v)
+	return found && holds(child, path[1:])
+}
