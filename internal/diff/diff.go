@@ -54,11 +54,16 @@ type Plan struct {
 // replacement. Changes that the user did not make are listed when they force a replacement, or there are no others.
 func Changes(s *shape.Shape, plan Plan) []Change {
 	d := differ{legacy: plan.Legacy}
-	d.members(s, place{
+	root := place{
 		prior: plan.Prior, planned: plan.Planned, replacing: newReplaceTree(plan.Replacing),
 		oldOutput: resource.NewProperty(plan.OldOutputs), oldInput: resource.NewProperty(plan.OldInputs),
 		newInput: resource.NewProperty(plan.NewInputs),
-	})
+	}
+	d.members(s, root)
+	// A replacement path may name no field at all.
+	if len(plan.Replacing) > 0 && len(d.changes) > 0 {
+		d.markReplacement(s, root, 0)
+	}
 	if major := slices.DeleteFunc(slices.Clone(d.changes), func(c Change) bool { return c.minor && !c.Replace }); len(major) > 0 {
 		return major
 	}
@@ -165,8 +170,13 @@ func (d *differ) whole(s *shape.Shape, at place) {
 	unwritten := marshal.Bare(at.newInput).IsNull()
 	change := Change{Path: at.path, InOldInputs: at.inOldInputs, forceNew: s.Has(shape.ForceNews)}
 	switch {
-	case !unwritten && (values.IsEmpty(at.prior) || at.inOldInputs && at.oldInput.IsNull()):
+	case !unwritten && values.IsEmpty(at.prior):
 		change.Kind = Add
+	// The old value was the provider's own, so only the outputs can show it, and only if they have it at this index.
+	case !unwritten && at.inOldInputs && at.oldInput.IsNull():
+		if change.InOldInputs = !at.oldOutput.DeepEquals(marshal.Decoder{}.Value(s, at.prior)); change.InOldInputs {
+			change.Kind = Add
+		}
 	case unwritten && values.IsZero(at.planned) && !at.prior.IsNull():
 		change.Kind = Delete
 	}

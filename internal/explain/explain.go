@@ -18,7 +18,6 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -102,15 +101,14 @@ func explain(entity *shape.Entity, token string, given resource.PropertyMap) (re
 	// A generated name is shown as that of a resource called "example", and is the same on every run.
 	defaults := inputs.Defaults{URN: resource.NewURN("stack", "project", "", tokens.Type(token), "example"), Seed: []byte(token)}
 	filled, problems := defaults.Apply(context.Background(), root, given)
-	marked := secrets.MarkFields(root, resource.NewProperty(filled))
-	converted, more := marshal.ToTerraform(root, marked, marshal.Typed, nil)
+	converted, more := marshal.ToTerraform(root, resource.NewProperty(filled), marshal.Typed, nil)
 	if err := append(problems, more...).Err(); err != nil {
 		return report{}, err
 	}
 	config := normalize.Blocks(root.Field, converted)
-	masked := mask(root, marked.ObjectValue(), config)
+	masked := mask(root, filled, config)
 
-	r := report{Inputs: toJSON(mask(root, marked.ObjectValue(), converted), false), Config: toJSON(masked, true), Flatmap: map[string]string{}}
+	r := report{Inputs: toJSON(mask(root, filled, converted), false), Config: toJSON(masked, true), Flatmap: map[string]string{}}
 	if entity.Schema.Flatmap == nil {
 		return r, nil
 	}

@@ -62,10 +62,22 @@ func toJSON(v cty.Value, keepNulls bool) any {
 // maskFlatmap masks each entry whose field is secret in any element. It leaves out the keys of secret maps, and numbers
 // the set elements that hold a secret, whose hashes could give it away.
 func maskFlatmap(root *shape.Shape, flat map[string]string, masked cty.Value) map[string]string {
-	entries, aliases := map[string]string{}, map[string]string{}
+	entries, aliases, keptSteps := map[string]string{}, map[string]string{}, map[string]int{}
 	for _, key := range slices.Sorted(maps.Keys(flat)) {
 		steps, text := strings.Split(key, "."), flat[key]
-		if kept, secret := secretSteps(root, steps, []cty.Value{masked}); secret {
+		// All the elements of a set have one answer.
+		pattern := slices.Clone(steps)
+		for _, i := range hashSteps(root, steps) {
+			pattern[i] = "*"
+		}
+		kept, known := keptSteps[strings.Join(pattern, ".")]
+		if !known {
+			if n, secret := secretSteps(root, steps, []cty.Value{masked}); secret {
+				kept = n
+			}
+			keptSteps[strings.Join(pattern, ".")] = kept
+		}
+		if kept > 0 {
 			for _, i := range hashSteps(root, steps[:kept]) {
 				if element := strings.Join(steps[:i+1], "."); text != "" && aliases[element] == "" {
 					aliases[element] = fmt.Sprintf("[secret %d]", len(aliases)+1)
@@ -113,8 +125,8 @@ func secretSteps(s *shape.Shape, steps []string, candidates []cty.Value) (kept i
 		case s.Kind == tfshim.Object:
 			next = append(next, v.GetAttr(steps[0]))
 		case s.Kind == tfshim.Map:
-			if entry, found := v.AsValueMap()[strings.Join(steps, ".")]; found {
-				next, taken = append(next, entry), len(steps)
+			if key := cty.StringVal(strings.Join(steps, ".")); v.HasIndex(key).True() {
+				next, taken = append(next, v.Index(key)), len(steps)
 			}
 		case s.Kind == tfshim.List:
 			if i, err := strconv.Atoi(steps[0]); err == nil && i < v.LengthInt() {

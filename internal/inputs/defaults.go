@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -30,10 +31,16 @@ type Defaults struct {
 	SkipAutoNames bool
 }
 
-// Apply returns the inputs with their defaults.
+// Apply returns the inputs with their defaults, and with every secret marked: a default may be made from one.
 func (d Defaults) Apply(ctx context.Context, root *shape.Shape, inputs resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
+	inputs = secrets.MarkFields(root, resource.NewProperty(inputs)).ObjectValue()
 	f := filler{Defaults: d, root: root, inputs: inputs}
-	return f.object(ctx, root, nil, inputs, d.Old), f.problems
+	filled := f.object(ctx, root, nil, inputs, d.Old)
+	if root.Has(shape.Defaults) {
+		filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
+		filled = secrets.Collect(inputs).Except(inputs).MarkCopies(filled)
+	}
+	return filled, f.problems
 }
 
 type filler struct {
@@ -149,8 +156,7 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 	source := member.Info.Default
 	// Old inputs that do not say what was filled in may hold a generated value, which must not change.
 	defaulted, recorded := marshal.Defaulted(old)
-	generated := source.From != nil || source.ComputeDefault != nil
-	if before := old[member.Name]; !marshal.Bare(before).IsNull() && (slices.Contains(defaulted, member.Name) || !recorded && generated) {
+	if before := old[member.Name]; !marshal.Bare(before).IsNull() && (slices.Contains(defaulted, member.Name) || !recorded && isGenerated(source)) {
 		return before
 	}
 
@@ -178,6 +184,10 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 		return property
 	}
 	return resource.NewPropertyValue(v)
+}
+
+func isGenerated(source *info.Default) bool {
+	return source != nil && (source.From != nil || source.ComputeDefault != nil)
 }
 
 func (f *filler) fromEnvironment(member *shape.Shape, path resource.PropertyPath, name, text string) resource.PropertyValue {

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
@@ -63,12 +64,25 @@ func driftedObject(s *shape.Shape, input resource.PropertyMap, prior, fresh cty.
 		before := input[keys[member]]
 		if after := drifted(member, before, values.Member(s, prior, i), values.Member(s, fresh, i)); !after.DeepEquals(before) {
 			delete(updated, keys[member])
+			// A generated value is kept as it now is. Any other default applies again, and undoes the drift.
+			if !isGenerated(member.Info.Default) {
+				forgetDefault(updated, keys[member])
+			}
 			if !after.IsNull() {
 				updated[member.Name] = after
 			}
 		}
 	}
 	return resource.NewProperty(updated)
+}
+
+func forgetDefault(inputs resource.PropertyMap, key resource.PropertyKey) {
+	if list, recorded := inputs[marshal.DefaultsKey]; recorded {
+		isKey := func(name resource.PropertyValue) bool {
+			return marshal.Bare(name).DeepEquals(resource.NewProperty(string(key)))
+		}
+		inputs[marshal.DefaultsKey] = resource.NewProperty(slices.DeleteFunc(slices.Clone(marshal.Array(list)), isKey))
+	}
 }
 
 func driftedMap(s *shape.Shape, input resource.PropertyMap, prior, fresh map[string]cty.Value) resource.PropertyValue {

@@ -65,7 +65,8 @@ func writtenObject(path string, s *shape.Shape, v cty.Value, choose chooser) res
 			continue
 		}
 		// Left out, a field with a Pulumi-side default would get that default instead.
-		if member.Required || member.Info.Default != nil && !values.IsZero(value) || choose(at, member, value) {
+		defaulted := member.Info.Default != nil && (!member.Info.Default.AutoNamed || !values.IsZero(value))
+		if member.Required || defaulted || choose(at, member, value) {
 			if input := writtenAt(at, member, value, choose); !input.IsNull() {
 				properties[member.Name] = input
 			}

@@ -229,7 +229,7 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	}
 	properties := v.ObjectValue()
 	if e.mode == Stored {
-		properties = Current(s, properties)
+		properties = underCurrentNames(s, properties)
 	} else {
 		e.checkNames(s, properties)
 	}
@@ -276,8 +276,8 @@ func (e *encoder) checkPresence(member *shape.Shape, v cty.Value) {
 	}
 }
 
-// Current returns an object of stored inputs under today's names, without what a user cannot have written.
-func Current(s *shape.Shape, stored resource.PropertyMap) resource.PropertyMap {
+// underCurrentNames returns an object of stored inputs under today's names, without what a user cannot have written.
+func underCurrentNames(s *shape.Shape, stored resource.PropertyMap) resource.PropertyMap {
 	defaulted, _ := Defaulted(stored)
 	stale := func(key resource.PropertyKey, member *shape.Shape) bool {
 		return member == nil || !member.IsConfigurable() || member.Info.Default == nil && slices.Contains(defaulted, key)

@@ -14,10 +14,12 @@ func Derived(elem *shape.Shape, config, prior []cty.Value) []int {
 	p := newPairing(elem, config, prior)
 	p.byRule(rule{
 		pins: func(member *shape.Shape, v cty.Value) bool {
-			return member.Kind == tfshim.Set || member.IsPrimitive() && !leftToProvider(member, v)
+			return member.Kind == tfshim.Set || member.Form == tfshim.Attribute && !leftToProvider(member, v)
 		},
-		key:  values.Key,
-		fits: func(config, prior cty.Value) bool { return couldGive(elem, config, prior, true) },
+		key:         values.Key,
+		enters:      func(member *shape.Shape, _ cty.Value) bool { return member.Form != tfshim.Attribute },
+		smallerFits: true,
+		fits:        func(config, prior cty.Value) bool { return couldGive(elem, config, prior, true) },
 	})
 	return p.partners
 }

@@ -6,12 +6,10 @@ package match
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/values"
 )
 
 // None is the partner of an element that has none.
@@ -76,98 +74,4 @@ func (p *pairing) byKey(key func(cty.Value) string) {
 			queues[k] = queues[k][1:]
 		}
 	}
-}
-
-// rule pairs a left element with the first free right one that it fits.
-type rule struct {
-	// pins reports whether a member's value on the left must have the same key on the right.
-	pins func(member *shape.Shape, v cty.Value) bool
-	key  func(cty.Value) string
-	fits func(left, right cty.Value) bool
-	// strictestFirst serves the elements that pin the most members first, in place of left to right.
-	strictestFirst bool
-}
-
-func (p *pairing) byRule(r rule) {
-	left, right := p.free()
-	masks := make(map[int]string, len(left))
-	for _, i := range left {
-		masks[i] = p.mask(r, p.left[i])
-	}
-	if r.strictestFirst {
-		slices.SortStableFunc(left, func(a, b int) int { return strings.Count(masks[b], "1") - strings.Count(masks[a], "1") })
-	}
-	// An index costs a pass over the right, so an element gets one for its own mask only if the members that all
-	// elements pin leave it too many candidates.
-	const fewCandidates = 8
-	shared := sharedMask(masks)
-	indexes := map[string]map[string][]int{}
-	candidates := func(mask string, elem cty.Value) []int {
-		index := indexes[mask]
-		if index == nil {
-			index = map[string][]int{}
-			for _, j := range right {
-				k := p.maskedKey(r, mask, p.right[j])
-				index[k] = append(index[k], j)
-			}
-			indexes[mask] = index
-		}
-		k := p.maskedKey(r, mask, elem)
-		for len(index[k]) > 0 && p.taken[index[k][0]] {
-			index[k] = index[k][1:]
-		}
-		return index[k]
-	}
-	for _, i := range left {
-		found := candidates(shared, p.left[i])
-		if len(found) > fewCandidates {
-			found = candidates(masks[i], p.left[i])
-		}
-		if at := slices.IndexFunc(found, func(j int) bool { return !p.taken[j] && r.fits(p.left[i], p.right[j]) }); at >= 0 {
-			p.join(i, found[at])
-		}
-	}
-}
-
-func sharedMask(masks map[int]string) string {
-	var shared []byte
-	for _, mask := range masks {
-		if shared == nil {
-			shared = []byte(mask)
-		}
-		for m := range shared {
-			shared[m] &= mask[m]
-		}
-	}
-	return string(shared)
-}
-
-// mask has a '1' for each member that an element pins.
-func (p *pairing) mask(r rule, elem cty.Value) string {
-	mask := make([]byte, len(p.elem.Members))
-	for m, member := range p.elem.Members {
-		if r.pins(member, values.Member(p.elem, elem, m)) {
-			mask[m] = '1'
-		}
-	}
-	return string(mask)
-}
-
-func (p *pairing) maskedKey(r rule, mask string, elem cty.Value) string {
-	if len(p.elem.Members) == 0 && isFlatData(p.elem) {
-		return r.key(elem)
-	}
-	var key strings.Builder
-	for m := range p.elem.Members {
-		if mask[m] == '1' {
-			key.WriteString(r.key(values.Member(p.elem, elem, m)))
-			key.WriteByte(0)
-		}
-	}
-	return key.String()
-}
-
-// isFlatData reports whether a field is a primitive, or collections of them.
-func isFlatData(s *shape.Shape) bool {
-	return s.IsPrimitive() || s.Elem != nil && isFlatData(s.Elem)
 }

@@ -35,6 +35,7 @@ func Edited(collection *shape.Shape, later, earlier []cty.Value) []int {
 	p := newPairing(collection.Elem, later, earlier)
 	p.byLikeness(toBeComputed)
 	p.byResemblance(collection)
+	p.byElimination()
 	return p.partners
 }
 
@@ -58,6 +59,7 @@ func Locate(collection *shape.Shape, elems []cty.Value, inputs []resource.Proper
 	p.byLikeness(unwritten)
 	if guess {
 		p.byResemblance(collection)
+		p.byElimination()
 	}
 	return Invert(p.partners, len(elems))
 }
@@ -68,6 +70,7 @@ func (p *pairing) byLikeness(open openness) {
 		pins:           func(member *shape.Shape, v cty.Value) bool { return isFlatData(member) && !open(member, v) },
 		key:            looseKey,
 		fits:           func(left, right cty.Value) bool { return alike(p.elem, left, right, open) },
+		enters:         func(member *shape.Shape, v cty.Value) bool { return !open(member, v) },
 		strictestFirst: true,
 	})
 }
@@ -107,8 +110,7 @@ func alike(s *shape.Shape, left, right cty.Value, open openness) bool {
 	return true
 }
 
-// byResemblance pairs by the provider's own hash, then by the values that only two elements share, and then the
-// last two, if only two are left.
+// byResemblance pairs by the provider's own hash, and then by the values that only two elements share.
 func (p *pairing) byResemblance(collection *shape.Shape) {
 	if collection.Hash != nil {
 		p.byKey(func(elem cty.Value) string {
@@ -119,6 +121,10 @@ func (p *pairing) byResemblance(collection *shape.Shape) {
 		})
 	}
 	p.byVotes()
+}
+
+// byElimination pairs the last two elements, if only two are left.
+func (p *pairing) byElimination() {
 	if left, right := p.free(); len(left) == 1 && len(right) == 1 {
 		p.join(left[0], right[0])
 	}

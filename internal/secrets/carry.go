@@ -146,7 +146,7 @@ func carryRenamed(sources []resource.PropertyValue, secret map[resource.Property
 		}
 		for key, member := range target.ObjectValue() {
 			holds := false
-			Leaves(member, func(leaf resource.PropertyValue, marked bool) { holds = holds || !marked && lost[leaf] })
+			leaves(member, func(leaf resource.PropertyValue, marked bool) { holds = holds || !marked && lost[leaf] })
 			if holds && !known[key] {
 				target.ObjectValue()[key] = marshal.Secret(member)
 			}

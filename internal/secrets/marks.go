@@ -41,23 +41,23 @@ func rewriteFields(s *shape.Shape, v resource.PropertyValue, rewrite func(resour
 	return resource.NewProperty(rewritten)
 }
 
-// Leaves calls visit with each string, number and bool in a value, and whether it is secret. It skips bookkeeping.
-func Leaves(v resource.PropertyValue, visit func(leaf resource.PropertyValue, secret bool)) {
-	leaves(v, false, visit)
+// leaves calls visit with each string, number and bool in a value, and whether it is secret. It skips bookkeeping.
+func leaves(v resource.PropertyValue, visit func(leaf resource.PropertyValue, secret bool)) {
+	walkLeaves(v, false, visit)
 }
 
-func leaves(v resource.PropertyValue, secret bool, visit func(resource.PropertyValue, bool)) {
+func walkLeaves(v resource.PropertyValue, secret bool, visit func(resource.PropertyValue, bool)) {
 	v, wrapped := marshal.Unwrap(v)
 	secret = secret || wrapped
 	switch children := v.V.(type) {
 	case []resource.PropertyValue:
 		for _, child := range children {
-			leaves(child, secret, visit)
+			walkLeaves(child, secret, visit)
 		}
 	case resource.PropertyMap:
 		for key, child := range children {
 			if !marshal.IsReserved(key) {
-				leaves(child, secret, visit)
+				walkLeaves(child, secret, visit)
 			}
 		}
 	case string, float64, bool:

@@ -29,8 +29,10 @@ func remarked(oldInput, newInput, output resource.PropertyValue) bool {
 	}
 	before, now, stored := split(oldInput), split(newInput), split(output)
 	for leaf := range now.secret {
-		if !before.secret[leaf] && !now.plain[leaf] && stored.plain[leaf] {
-			return true
+		if !before.secret[leaf] {
+			// The provider may have altered the value, so this asks what storing it again would hide.
+			carried := carry([]resource.PropertyValue{newInput}, []resource.PropertyValue{output})[0]
+			return len(split(carried).plain) < len(stored.plain)
 		}
 	}
 	// Under Pulumi's own bridge one secret element makes its whole array secret, so an array counts as unmarked only
@@ -43,11 +45,13 @@ func remarked(oldInput, newInput, output resource.PropertyValue) bool {
 	return false
 }
 
-type leafSets struct{ secret, plain map[resource.PropertyValue]bool }
+type leafSets struct {
+	secret, plain map[resource.PropertyValue]bool
+}
 
 func split(v resource.PropertyValue) leafSets {
 	sets := leafSets{secret: map[resource.PropertyValue]bool{}, plain: map[resource.PropertyValue]bool{}}
-	Leaves(v, func(leaf resource.PropertyValue, secret bool) {
+	leaves(v, func(leaf resource.PropertyValue, secret bool) {
 		if secret {
 			sets.secret[leaf] = true
 		} else {

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,20 +26,61 @@ type Texts struct {
 	lengths map[string][]int
 }
 
-// Collect returns the secret strings in the maps.
+// Collect returns the secret strings and numbers in the maps.
 func Collect(sources ...resource.PropertyMap) *Texts {
 	t := &Texts{}
 	for _, source := range sources {
-		Leaves(resource.NewProperty(source), func(leaf resource.PropertyValue, secret bool) {
-			if secret && leaf.IsString() {
-				t.add(leaf.StringValue())
+		leaves(resource.NewProperty(source), func(leaf resource.PropertyValue, secret bool) {
+			if secret {
+				t.add(textOf(leaf))
 			}
 		})
 	}
 	return t
 }
 
+// textOf returns a string or a number as text, and "" for a bool, which would match by chance.
+func textOf(leaf resource.PropertyValue) string {
+	if leaf.IsNumber() {
+		return strconv.FormatFloat(leaf.NumberValue(), 'f', -1, 64)
+	}
+	text, _ := leaf.V.(string)
+	return text
+}
+
+// Former returns the secrets of a resource's last state that its next one may still hold: its old inputs, and the
+// computed outputs that were secret, unless that was for a copy of an input that the user has now made plain.
+func Former(oldInputs, oldOutputs, newInputs resource.PropertyMap) resource.PropertyMap {
+	released, stillSecret := Collect(oldInputs), Collect(oldInputs).Except(newInputs)
+	maps.DeleteFunc(released.all, func(text string, _ struct{}) bool { return stillSecret.has(text) })
+	former := resource.PropertyMap{}
+	for key, output := range oldOutputs {
+		if oldInputs.HasValue(key) || marshal.IsReserved(key) {
+			continue
+		}
+		former[key] = output
+		leaves(output, func(leaf resource.PropertyValue, secret bool) {
+			if secret && released.Reveals(textOf(leaf)) {
+				delete(former, key)
+			}
+		})
+	}
+	maps.Copy(former, oldInputs)
+	return former
+}
+
+// add adds a text, and the forms that it has inside a quoted string of Go or JSON.
 func (t *Texts) add(text string) {
+	if t.has(text) {
+		return
+	}
+	asJSON, _ := json.Marshal(text) // a string always has a JSON form
+	for _, quoted := range []string{`"` + text + `"`, strconv.Quote(text), string(asJSON)} {
+		t.addExactly(quoted[1 : len(quoted)-1])
+	}
+}
+
+func (t *Texts) addExactly(text string) {
 	if _, known := t.all[text]; known || text == "" {
 		return
 	}
@@ -60,11 +102,11 @@ func (t *Texts) Except(inputs resource.PropertyMap) *Texts {
 	if len(t.all) == 0 {
 		return t
 	}
-	Leaves(resource.NewProperty(inputs), func(leaf resource.PropertyValue, secret bool) {
-		if secret || !leaf.IsString() {
+	leaves(resource.NewProperty(inputs), func(leaf resource.PropertyValue, secret bool) {
+		if secret {
 			return
 		}
-		text := leaf.StringValue()
+		text := textOf(leaf)
 		delete(t.all, text)
 		for i := range text {
 			for n := t.longestAt(text[i:]); n > 0; n = t.longestAt(text[i:]) {
@@ -135,19 +177,13 @@ type Redactor struct {
 
 // Learn remembers the secret strings and numbers in a map.
 func (r *Redactor) Learn(properties resource.PropertyMap) {
-	Leaves(resource.NewProperty(properties), func(leaf resource.PropertyValue, secret bool) {
-		if !secret || leaf.IsBool() {
+	leaves(resource.NewProperty(properties), func(leaf resource.PropertyValue, secret bool) {
+		if !secret {
 			return
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if leaf.IsNumber() {
-			r.texts.add(strconv.FormatFloat(leaf.NumberValue(), 'f', -1, 64))
-			return
-		}
-		quoted := strconv.Quote(leaf.StringValue())
-		r.texts.add(leaf.StringValue())
-		r.texts.add(quoted[1 : len(quoted)-1])
+		r.texts.add(textOf(leaf))
 	})
 }
 

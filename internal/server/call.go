@@ -66,10 +66,13 @@ func handle[Response any](ctx context.Context, s *Server, urn resource.URN, subj
 
 func (c *call) describe(err error) string {
 	if c.subject == "" {
-		return c.server.redactor.Redact(err.Error())
+		return c.shown(err.Error())
 	}
-	return c.subject + ": " + c.server.redactor.Redact(err.Error())
+	return c.subject + ": " + c.shown(err.Error())
 }
+
+// shown returns a message as it may be sent.
+func (c *call) shown(message string) string { return validText(c.server.redactor.Redact(message)) }
 
 func (c *call) warnf(format string, args ...any) {
 	c.server.log(c.ctx, diag.Warning, c.urn, fmt.Sprintf(format, args...))
@@ -94,7 +97,7 @@ func (c *call) failures(err error) ([]*pulumirpc.CheckFailure, error) {
 	}
 	failures := make([]*pulumirpc.CheckFailure, len(problems))
 	for i, problem := range problems {
-		failures[i] = &pulumirpc.CheckFailure{Property: marshal.PathText(problem.Path), Reason: c.server.redactor.Redact(problem.Cause)}
+		failures[i] = &pulumirpc.CheckFailure{Property: validText(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
 	}
 	return failures, nil
 }

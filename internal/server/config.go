@@ -121,8 +121,9 @@ func (s *Server) DiffConfig(ctx context.Context, request *pulumirpc.DiffRequest)
 		}
 		for i, member := range root.Members {
 			if old, current := values.Member(root, before, i), values.Member(root, after, i); !values.Equal(old, current) {
+				// A default that was not stored is today's, and says nothing of what the resources were made with.
 				forces := member.Info.ForcesProviderReplace
-				report(member.Name, !values.IsEmpty(old), !values.IsEmpty(current), forces != nil && *forces)
+				report(member.Name, !values.IsEmpty(old), !values.IsEmpty(current), forces != nil && *forces && olds.HasValue(member.Name))
 			}
 		}
 		for _, key := range engineKeys {

@@ -26,23 +26,27 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 			return nil, err
 		}
 
-		// An object that is tainted or gone is replaced whatever its inputs, and Create plans that from a null prior.
-		// It is deleted first, or deleting it could take a successor of the same ID with it.
 		var c change
 		if !stored.Tainted {
 			if c, err = o.planUpdate(stored, config, request.GetIgnoreChanges()); err != nil {
 				return nil, err
 			}
 		}
-		if stored.Tainted || c.prior.Value.IsNull() {
-			response := diffResponse([]diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}})
-			response.DeleteBeforeReplace = true
+		// An object that is tainted or gone is replaced whatever its inputs. It is deleted first, or deleting it could
+		// take a successor of the same ID with it.
+		doomed := stored.Tainted || c.prior.Value.IsNull()
+		changes := []diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}}
+		if !doomed {
+			changes = o.changes(c, olds, oldInputs, news)
+		}
+		response := diffResponse(changes)
+		if len(response.Replaces) == 0 {
 			return response, nil
 		}
-		response := diffResponse(o.changes(c, olds, oldInputs, news))
-		response.DeleteBeforeReplace = len(response.Replaces) > 0 &&
-			(o.resource.Info.DeleteBeforeReplace || inputs.ChoseName(o.resource.Root, news))
-		return response, nil
+		response.DeleteBeforeReplace = doomed || o.resource.Info.DeleteBeforeReplace || inputs.ChoseName(o.resource.Root, news)
+		// Nothing is to be deleted for a successor that cannot be planned.
+		_, err = o.plan(o.provider.Absent(), config, nil)
+		return response, err
 	})
 }
 
@@ -84,7 +88,7 @@ func diffResponse(changes []diff.Change) *pulumirpc.DiffResponse {
 			entry.Kind = diffKinds[c.Kind][1]
 			response.Replaces = append(response.Replaces, property)
 		}
-		response.DetailedDiff[marshal.PathText(c.Path)] = entry
+		response.DetailedDiff[validText(marshal.PathText(c.Path))] = entry
 	}
 	response.Diffs, response.Replaces = slices.Compact(response.Diffs), slices.Compact(response.Replaces)
 	return response

@@ -33,7 +33,7 @@ func (o *operation) idOf(value cty.Value, outputs, inputs resource.PropertyMap) 
 			id = string(computed)
 		}
 	}
-	sensitive := marshal.Object(marshal.Decoder{}.Value(o.resource.Root, value))
+	sensitive := secrets.Carry(inputs, marshal.Object(marshal.Decoder{}.Value(o.resource.Root, value)))
 	if id == missingID || !secrets.Collect(inputs, sensitive, o.credentials()).Except(inputs).Reveals(id) {
 		return id
 	}
@@ -73,5 +73,5 @@ func textOf(primitive cty.Value) string {
 	if err != nil {
 		return ""
 	}
-	return text.AsString()
+	return validText(text.AsString())
 }

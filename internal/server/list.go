@@ -66,7 +66,7 @@ func (o *operation) list(request *pulumirpc.ListRequest, send func(*pulumirpc.Li
 			sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Continuation_{Continuation: next}})
 			return false
 		}
-		result := &pulumirpc.ListResponse_Result{Id: o.listedID(object, args), Name: name}
+		result := &pulumirpc.ListResponse_Result{Id: o.listedID(object, args), Name: validText(name)}
 		sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Result_{Result: result}})
 		return sendErr == nil && seen < limit
 	})

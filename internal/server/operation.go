@@ -10,7 +10,6 @@ import (
 	"github.com/trestle-iac/trestle/internal/client"
 	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 )
@@ -44,14 +43,9 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 	})
 }
 
-// withDefaults returns inputs with their defaults, and with every secret marked: a default may be made from one.
+// withDefaults returns inputs with their defaults, and learns their secrets.
 func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
 	filled, problems := defaults.Apply(c.ctx, root, given)
-	filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
-	if root.Has(shape.Defaults) {
-		given = secrets.MarkFields(root, resource.NewProperty(given)).ObjectValue()
-		filled = secrets.Collect(given).Except(given).MarkCopies(filled)
-	}
 	c.server.redactor.Learn(filled)
 	return filled, problems
 }
@@ -65,6 +59,13 @@ func configOf(root *shape.Shape, inputs resource.PropertyMap, mode marshal.Mode,
 // config reads inputs that have been checked, perhaps by an earlier provider.
 func (o *operation) config(inputs resource.PropertyMap) (cty.Value, error) {
 	return configOf(o.resource.Root, inputs, marshal.Stored, o.assets)
+}
+
+// learnAssets notes the contents of the assets in some inputs, for the state that has or is to have them.
+func (o *operation) learnAssets(inputs resource.PropertyMap) {
+	if o.resource.Root.Has(shape.Assets) {
+		_, _ = o.config(inputs) // a fault in them is reported where they are used
+	}
 }
 
 func (o *operation) refreshesBeforeUpdate() bool {

@@ -49,7 +49,12 @@ func (o *operation) migrate(stored resource.PropertyMap) (outputs resource.Prope
 		}
 		outputs = withBookkeeping(outputs, stored)
 	}
-	if version, err = state.Version(o.resource, outputs, o.catalog.Info.EnableZeroDefaultSchemaVersion); err != nil {
+	// Without __meta, the version is told by whether there was a delta.
+	versioned := outputs
+	if !outputs.HasValue(marshal.MetaKey) {
+		versioned = stored
+	}
+	if version, err = state.Version(o.resource, versioned, o.catalog.Info.EnableZeroDefaultSchemaVersion); err != nil {
 		return nil, 0, err
 	}
 	if hook := o.resource.Info.PreStateUpgradeHook; hook != nil {

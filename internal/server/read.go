@@ -14,7 +14,6 @@ import (
 	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/secrets"
-	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/state"
 )
 
@@ -62,16 +61,16 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 	if err != nil {
 		return nil, err
 	}
-	if o.resource.Root.Has(shape.Assets) {
-		// Translating the inputs' assets keeps their contents in state. Inputs that no longer fit are no error here.
-		_, _ = o.config(oldInputs)
-	}
+	o.learnAssets(oldInputs)
 	fresh, err := o.read(stored.Object, limit)
 	if err != nil || fresh.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
 	outputs := o.store(fresh, state.Status{Tainted: stored.Tainted}, marks{inputs: oldInputs, places: []resource.PropertyMap{oldInputs, olds}})
-	if ownID(o.resource, fresh.Value) != ownID(o.resource, stored.Value) {
+	// Only Read can change an ID, which an update or a state upgrader may have changed before.
+	own := ownID(o.resource, fresh.Value)
+	isOwn := o.resource.Info.ComputeID == nil && own != missingID && id != missingID && id != secretID
+	if own != ownID(o.resource, stored.Value) || isOwn && own != id {
 		id = o.idOf(fresh.Value, outputs, oldInputs)
 	}
 	drifted := inputs.Drifted(o.resource.Root, oldInputs, stored.Value, fresh.Value)

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -96,11 +97,41 @@ func readWire(v *structpb.Value, levels int) (read resource.PropertyValue, err e
 	return *special, nil
 }
 
-// wire writes properties for a response. They are built from values that the wire can hold, so it cannot fail.
+// wire writes properties for a response.
 func wire(properties resource.PropertyMap) *structpb.Struct {
-	written, err := plugin.MarshalProperties(properties, wireOptions)
+	fields := make(map[string]*structpb.Value, len(properties))
+	for key, v := range properties {
+		fields[validText(string(key))] = writeWire(v)
+	}
+	return &structpb.Struct{Fields: fields}
+}
+
+func writeWire(v resource.PropertyValue) *structpb.Value {
+	switch given := v.V.(type) {
+	case string:
+		return structpb.NewStringValue(validText(given))
+	case *resource.Secret:
+		return structpb.NewStructValue(wire(resource.PropertyMap{resource.SigKey: resource.NewProperty(resource.SecretSig), "value": given.Element}))
+	case resource.PropertyMap:
+		return structpb.NewStructValue(wire(given))
+	case []resource.PropertyValue:
+		elems := make([]*structpb.Value, len(given))
+		for i, elem := range given {
+			elems[i] = writeWire(elem)
+		}
+		return structpb.NewListValue(&structpb.ListValue{Values: elems})
+	}
+	written, err := plugin.MarshalPropertyValue("", v, wireOptions)
 	if err != nil {
-		panic(err)
+		panic(err) // what is left came from the wire, or is a null, a bool or a number
 	}
 	return written
+}
+
+// validText replaces each byte that is not UTF-8, which the wire cannot carry, as Terraform does in its state.
+func validText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
 }

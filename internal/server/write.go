@@ -12,6 +12,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/client"
 	"github.com/trestle-iac/trestle/internal/lifecycle"
+	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/state"
 )
 
@@ -49,11 +50,12 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.UpdateResponse, error) {
 		olds, oldInputs, news := o.outputs(request.GetOlds()), o.inputs(request.GetOldInputs()), o.inputs(request.GetNews())
+		o.learnAssets(news)
 		stored, err := o.open(request.GetId(), olds)
 		if err != nil {
 			return nil, err
 		}
-		clear(o.assets.Used)
+		clear(o.assets.Used) // only the new inputs' assets are kept
 		config, err := o.config(news)
 		if err != nil {
 			return nil, err
@@ -67,7 +69,7 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 				"nothing was changed, so preview and update again")
 		}
 		marks := marksOf(news)
-		marks.former = oldInputs
+		marks.former = secrets.Former(oldInputs, olds, news)
 		if request.GetPreview() {
 			return &pulumirpc.UpdateResponse{Properties: wire(o.preview(c.planned.Value, marks))}, nil
 		}
@@ -90,7 +92,7 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 	})
 }
 
-// Delete destroys an object. One whose last update failed is read first.
+// Delete destroys an object. If its plans are made from a fresh read, so is this, and one that is gone is left.
 func (s *Server) Delete(ctx context.Context, request *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
 	return operate(ctx, s, request, func(o *operation) (*emptypb.Empty, error) {
 		o.inputs(request.GetOldInputs()) // for their secrets, which an error may quote
@@ -98,7 +100,7 @@ func (s *Server) Delete(ctx context.Context, request *pulumirpc.DeleteRequest) (
 		if err != nil {
 			return nil, err
 		}
-		if stored.Stale {
+		if stored.Stale || o.refreshesBeforeUpdate() {
 			if stored.Object, err = o.provider.Read(o.ctx, stored.Object); err != nil || stored.Value.IsNull() {
 				return &emptypb.Empty{}, err
 			}

@@ -160,10 +160,10 @@ func (d deltaReader) entries(nodes, entries resource.PropertyMap) (jsonValue, bo
 	return raw, true
 }
 
-// asset translates an asset again. Contents that were never stored stand as "", for the config as for the state.
+// asset translates an asset again. Contents that are neither stored nor given stand as "", for the config as for the state.
 func (d deltaReader) asset(how info.AssetTranslation, v resource.PropertyValue) (jsonValue, bool) {
 	if _, stored := d.assets.Stored[marshal.Hash(v)]; !stored {
-		d.assets.Stored[marshal.Hash(v)] = ""
+		d.assets.Stored[marshal.Hash(v)] = d.assets.Used[marshal.Hash(v)]
 	}
 	text, _, err := d.assets.Translate(how, v)
 	return text, err == nil

@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -17,12 +18,13 @@ func resembles(output, raw resource.PropertyValue) bool {
 	members, elems := marshal.Object(raw), marshal.Array(raw)
 	_, isDynamic := members["type"]
 	switch {
-	case output.IsNull() || isDynamic && len(members) <= 2 && resembles(output, members["value"]):
+	case output.IsNull() || isDynamic && len(members) <= 2 && marshal.Plain(output).DeepEquals(marshal.Plain(members["value"])):
 		return true
-	case raw.IsArray() && output.IsArray() && slices.EqualFunc(output.ArrayValue(), elems, resembles):
-		return true
+	// A flattened list that has several elements is shown as its first.
+	case raw.IsArray() && output.IsArray():
+		return slices.EqualFunc(output.ArrayValue(), elems, resembles) || len(elems) > 0 && elems[0].IsArray() && len(elems[0].ArrayValue()) == len(output.ArrayValue())
 	case raw.IsArray():
-		return len(elems) > 0 && (resembles(output, elems[0]) || resemblesTuple(marshal.Object(output), elems))
+		return len(elems) > 0 && resemblesItems(output, elems)
 	case raw.IsObject():
 		return output.IsObject() && resemblesObject(output.ObjectValue(), members)
 	}
@@ -41,13 +43,23 @@ func spells(text, v resource.PropertyValue) bool {
 	return err == nil && v.IsNumber() && number == v.NumberValue()
 }
 
-func resemblesTuple(output resource.PropertyMap, items []resource.PropertyValue) bool {
+// resemblesItems compares an output that is not an array with the items of a tuple, or with a flattened list.
+func resemblesItems(output resource.PropertyValue, items []resource.PropertyValue) bool {
+	members := marshal.Object(output)
+	for key := range members {
+		if _, err := strconv.Atoi(strings.TrimPrefix(string(key), "t")); err != nil || key[0] != 't' {
+			members = nil
+		}
+	}
+	if members == nil {
+		return resembles(output, items[0])
+	}
 	for i, item := range items {
-		if !resembles(output[resource.PropertyKey("t"+strconv.Itoa(i))], item) {
+		if !resembles(members[resource.PropertyKey("t"+strconv.Itoa(i))], item) {
 			return false
 		}
 	}
-	return output != nil
+	return true
 }
 
 // resemblesObject compares the members whose names can be told without a schema.
