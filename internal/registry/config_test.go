@@ -176,7 +176,7 @@ func TestBadConfig(t *testing.T) {
 		installation(`filesystem_mirror { path = "C:\mirror" }`):              "backslashes are doubled",
 		installation(`filesystem_mirror {}`):                                  "path is required",
 		installation(`network_mirror { url = "http://u:hunter2@a.invalid" }`): "must be an https: address",
-		installation(`netwrok_mirror {}`):                                     "no such installation method",
+		installation(`satellite_mirror {}`):                                   "no such installation method",
 		installation(`direct { include = ["toy"] }`):                          "is not a pattern",
 		installation(`direct { include = "a/b" }`):                            "lists of strings",
 		installation(`oci_mirror {} direct {}`):                               "oci_mirror: unsupported",

@@ -171,3 +171,17 @@ func TestLivePulumiPinsAndRunsOffline(t *testing.T) {
 	p.Preview().Require(t, nil)
 	p.Destroy().Require(t, livetest.Changes{"pet": "delete"})
 }
+
+func TestLivePulumiShowsThatAProviderIsNotVerified(t *testing.T) {
+	plugin, binary := livetest.Build(t, "cmd/pulumi-resource-trestle"), livetest.ProviderBinary(t, "random")
+	program, err := os.ReadFile(binary)
+	require.NoError(t, err)
+	server := registrytest.New(t)
+	r := server.Publish("hashicorp/random", "1.0.0", registrytest.Zip(t, map[string]string{filepath.Base(binary): string(program)}))
+	server.Edit(r.MirrorEntry, to(fmt.Sprintf(`{"archives":{%q:{"url":%q}}}`, registrytest.Platform, r.Archive)))
+	config := filepath.Join(t.TempDir(), "tofurc")
+	require.NoError(t, os.WriteFile(config, []byte(installation("network_mirror { url = %q }", server.MirrorURL)), 0o600))
+
+	p := livetest.NewProject(t, "SSL_CERT_FILE="+server.CertFile, "TRESTLE_CACHE_DIR="+t.TempDir(), "TF_CLI_CONFIG_FILE="+config)
+	require.Regexp(t, "warning: .*random is not verified", p.Run("package", "get-schema", plugin, server.Host+"/hashicorp/random").Stderr)
+}

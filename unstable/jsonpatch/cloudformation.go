@@ -67,7 +67,7 @@ func (s *Schema) mark(document object, pointer string, writeOnly bool) error {
 		items := children(schemas, func(keywords object) []value { return []value{keywords["items"]} })
 		switch {
 		case name == "*":
-			p, schemas, steps = p.addElements(), append(items, children(schemas, mapElements)...), steps[1:]
+			p, schemas, steps = p.addElements(), slices.Concat(items, children(schemas, mapElements)), steps[1:]
 		case len(members) == 0 && len(items) > 0:
 			// The pointer leaves out an array's star.
 			p, schemas = p.addElements(), items
