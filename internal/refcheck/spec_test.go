@@ -32,7 +32,9 @@ func drawType(t *rapid.T, refs []string, depth int) pschema.TypeSpec {
 
 // drawSpec fills every place that can hold a type.
 func drawSpec(t *rapid.T, faults ...string) *pschema.PackageSpec {
-	refs := append(faults, anyRef, providerRef, "#/resources/x:m:R0", "#/resources/x:m:R1", "#/types/x:m:T0", "#/types/x:m:T1", "#/types/x:m:T2")
+	refs := slices.Concat(faults, []string{
+		anyRef, providerRef, "#/resources/x:m:R0", "#/resources/x:m:R1", "#/types/x:m:T0", "#/types/x:m:T1", "#/types/x:m:T2",
+	})
 	object := func() *pschema.ObjectTypeSpec {
 		return &pschema.ObjectTypeSpec{Type: "object", Properties: map[string]pschema.PropertySpec{"p": {TypeSpec: drawType(t, refs, 2)}}}
 	}

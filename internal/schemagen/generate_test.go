@@ -184,6 +184,14 @@ func TestFaultsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAnElemThatWouldDoNothingIsAFault(t *testing.T) {
+	for name, elem := range map[string]*info.Schema{"list": {Name: "a"}, "single": {Secret: new(true)}} {
+		provider := withThing(fields{"list": blocks(0, nil), "single": object(nil)}, map[string]*info.Schema{name: {Elem: elem}})
+		_, err := Generate("x", "", provider, nil)
+		assert.ErrorContains(t, err, "x_thing: "+name+": its Elem sets what only the field itself can have")
+	}
+}
+
 func TestPostProcessorMaySupplyAType(t *testing.T) {
 	provider := withThing(fields{"size": optionalString}, map[string]*info.Schema{"size": {Type: "x:index/Size:Size"}})
 	provider.SchemaPostProcessor = func(spec *pschema.PackageSpec) { spec.Types = extraTypes }

@@ -36,6 +36,8 @@ func checkOverride(field *tfshim.Field, override *info.Schema) error {
 		return errors.New("an Asset is set, but the field is not a string")
 	case override.Elem != nil && field.Elem == nil && field.Kind != tfshim.Object:
 		return errors.New("an Elem is set, but the field has no elements")
+	case override.Elem != nil && isFieldOnly(override.Elem, field.Kind == tfshim.Object):
+		return errors.New("its Elem sets what only the field itself can have, such as a Name or a Default; move that out of Elem")
 	case len(override.Fields) > 0 && field.Kind != tfshim.Object:
 		return errors.New("it has Fields, but is not an object; the fields of a block go under Elem.Fields")
 	case override.Omit && field.Required && override.Default == nil && !field.HasDefault:
@@ -49,6 +51,14 @@ func checkOverride(field *tfshim.Field, override *info.Schema) error {
 		}
 	}
 	return nil
+}
+
+// isFieldOnly reports whether an Elem sets something that is not read there. A single block has no elements, so its
+// Elem gives only its fields and its type.
+func isFieldOnly(elem *info.Schema, single bool) bool {
+	return elem.Name != "" || elem.CSharpName != "" || elem.DeprecationMessage != "" || elem.Omit ||
+		elem.Default != nil || elem.MarkAsOptional != nil || elem.ForcesProviderReplace != nil ||
+		single && (elem.Secret != nil || elem.Transform != nil || elem.Asset != nil || elem.Elem != nil)
 }
 
 // Suggest returns a clause that proposes the candidate closest to a mistyped name, or "" if none is close.

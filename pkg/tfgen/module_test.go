@@ -27,9 +27,9 @@ func makeModule(t *testing.T, folder, module string) {
 	require.NoError(t, writeFiles(folder, map[string][]byte{"go.mod": mod, "go.sum": sum}))
 }
 
-func runIn(t *testing.T, folder, program string, args ...string) string {
+func runIn(t *testing.T, folder, program string, args ...string) {
 	t.Helper()
 	command := exec.Command(program, args...)
 	command.Dir = folder
-	return livetest.Run(t, command)
+	livetest.Run(t, command)
 }
