@@ -55,8 +55,13 @@ func TestUpdatingOneCacheRule(t *testing.T) {
 			want := e.storedRules()
 			want[pattern]["ttl"] = 5.0
 
+			// The diff is against the old inputs, which lack a ttl that was left to its default.
+			kind := "UPDATE"
+			if rules[edited].(object)["ttl"] == nil {
+				kind = "ADD"
+			}
 			rules[edited].(object)["ttl"] = 5
-			require.Equal(t, changes{fmt.Sprintf("cacheRules[%d].ttl", edited): "UPDATE"}, cdn.diff(site(rules)))
+			require.Equal(t, changes{fmt.Sprintf("cacheRules[%d].ttl", edited): kind}, cdn.diff(site(rules)))
 			_, olds := cdn.oldSide(site(rules))
 			require.Equal(t, resource.NewProperty(pattern), e.at(olds, fmt.Sprintf("cacheRules[%d].pathPattern", edited)))
 

@@ -174,7 +174,7 @@ func (d *differ) whole(s *shape.Shape, at place) {
 		change.Kind = Add
 	// The old value was the provider's own, so only the outputs can show it, and only if they have it at this index.
 	case !unwritten && at.inOldInputs && at.oldInput.IsNull():
-		if change.InOldInputs = !at.oldOutput.DeepEquals(marshal.Decoder{}.Value(s, at.prior)); change.InOldInputs {
+		if change.InOldInputs = at.oldOutput.IsNull(); change.InOldInputs {
 			change.Kind = Add
 		}
 	case unwritten && values.IsZero(at.planned) && !at.prior.IsNull():

@@ -78,6 +78,7 @@ func TestChanges(t *testing.T) {
 		"edited and moved":       {`{"rules":[{"name":"a","ttl":1},{"name":"b"}]}`, `{"rules":[{"name":"b"},{"name":"a","ttl":2}]}`, nil, []string{"-rules[0] input", "+rules[1] input"}},
 		"the cause in a set":     {`{"rules":[{"name":"a","ttl":1,"zone":"x"}]}`, `{"rules":[{"name":"a","ttl":2,"zone":"y"}]}`, cty.GetAttrPath("rule"), []string{"~rules[0].ttl input", "~rules[0].zone replace input"}},
 		"the cause in a flat":    {`{"conf":{"zone":"x"}}`, `{"conf":{"zone":"y"},"note":"n"}`, cty.GetAttrPath("conf").IndexInt(0).GetAttr("zone"), []string{"~conf.zone replace", "+note"}},
+		"no field is the cause":  {`{}`, `{"note":"n"}`, cty.Path{}, []string{"+note replace"}},
 		"the cause is a removal": {`{"conf":{"zone":"x"}}`, `{}`, cty.GetAttrPath("conf").IndexInt(0).GetAttr("zone"), []string{"-conf replace"}},
 	}
 	for name, test := range tests {

@@ -68,11 +68,11 @@ func (d *differ) list(s *shape.Shape, at place) {
 		return
 	}
 	always := func(int) bool { return true }
-	inPlace := edits{leaving: indexed(priors), entering: indexed(planned), related: always}
+	positional := edits{leaving: indexed(priors), entering: indexed(planned), related: always}
 	for i := range min(len(priors), len(planned)) {
 		if values.Equal(priors[i], planned[i]) {
-			delete(inPlace.leaving, i)
-			delete(inPlace.entering, i)
+			delete(positional.leaving, i)
+			delete(positional.entering, i)
 		}
 	}
 	aligned := edits{leaving: indexed(priors), entering: indexed(planned), related: always}
@@ -80,11 +80,11 @@ func (d *differ) list(s *shape.Shape, at place) {
 		delete(aligned.leaving, partner)
 		delete(aligned.entering, i)
 	}
-	if n := len(aligned.indexes()); 0 < n && n < len(inPlace.indexes()) {
+	if n := len(aligned.indexes()); 0 < n && n < len(positional.indexes()) {
 		d.report(s, at, aligned)
 		return
 	}
-	d.report(s, at, inPlace)
+	d.report(s, at, positional)
 }
 
 func indexed(elems []cty.Value) map[int]cty.Value { return maps.Collect(slices.All(elems)) }
@@ -169,7 +169,7 @@ func (d *differ) set(s *shape.Shape, at place) {
 	if len(went) > 0 && (at.inOldInputs || len(came) > 0) {
 		oldInputIndex := match.Locate(s, priors, marshal.Array(at.oldInput), false)
 		if byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] }); complete {
-			at.inOldInputs = true
+			at.inOldInputs, at.oldOutput = true, inPlace(marshal.Array(at.oldOutput), oldInputIndex)
 			d.report(s, at, byInputs)
 			return
 		}
@@ -179,6 +179,17 @@ func (d *differ) set(s *shape.Shape, at place) {
 	}
 	byOutputs, _ := account(func(prior int) int { return prior })
 	d.report(s, at, byOutputs)
+}
+
+// inPlace keeps the outputs that have the same index as their input.
+func inPlace(outputs []resource.PropertyValue, inputIndex []int) resource.PropertyValue {
+	kept := make([]resource.PropertyValue, len(outputs))
+	for i := range min(len(outputs), len(inputIndex)) {
+		if inputIndex[i] == i {
+			kept[i] = outputs[i]
+		}
+	}
+	return resource.NewProperty(kept)
 }
 
 func unpaired(partners []int) (indexes []int) {

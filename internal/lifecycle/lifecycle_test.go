@@ -67,9 +67,10 @@ func TestIgnoredConfig(t *testing.T) {
 			`{"rule":[{"name":"a","mode":"1"},{"name":"b","mode":"2"},{"name":"c","mode":"3"}]}`,
 			`{"rule":[{"name":"a","mode":"z"},{"name":"b","mode":"y"},{"name":"c","mode":"3"}]}`,
 		},
-		"everything":    {"*", `{"note":"a","zone":"z"}`, `{"note":"b"}`, `{"note":"a"}`},
-		"no such field": {"nothing.here", `{"note":"a"}`, `{"note":"b"}`, `{"note":"b"}`},
-		"a create":      {"tags.k", `null`, `{"tags":{"k":"b"}}`, `{"tags":{"k":"b"}}`},
+		"a new element of a set": {"rules[*].mode", `{"rule":[{"name":"a","mode":"z"}]}`, `{"rule":[{"name":"b","mode":"1"}]}`, `{"rule":[{"name":"b","mode":"1"}]}`},
+		"everything":             {"*", `{"note":"a","zone":"z"}`, `{"note":"b"}`, `{"note":"a"}`},
+		"no such field":          {"nothing.here", `{"note":"a"}`, `{"note":"b"}`, `{"note":"b"}`},
+		"a create":               {"tags.k", `null`, `{"tags":{"k":"b"}}`, `{"tags":{"k":"b"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ignored, err := lifecycle.ParseIgnored([]string{test.path})

@@ -66,13 +66,17 @@ func Locate(collection *shape.Shape, elems []cty.Value, inputs []resource.Proper
 
 func (p *pairing) byLikeness(open openness) {
 	p.byKey(values.Key)
-	p.byRule(rule{
+	p.byRule(likeness(p.elem, open))
+}
+
+func likeness(elem *shape.Shape, open openness) rule {
+	return rule{
 		pins:           func(member *shape.Shape, v cty.Value) bool { return isFlatData(member) && !open(member, v) },
 		key:            looseKey,
-		fits:           func(left, right cty.Value) bool { return alike(p.elem, left, right, open) },
+		fits:           func(left, right cty.Value) bool { return alike(elem, left, right, open) },
 		enters:         func(member *shape.Shape, v cty.Value) bool { return !open(member, v) },
 		strictestFirst: true,
-	})
+	}
 }
 
 func looseKey(v cty.Value) string {

@@ -3,25 +3,35 @@ package secrets
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 )
 
-// Remarked reports whether an output must be stored again because the user has made a part of its input secret, or
-// has stopped doing so. Fields that are always secret do not count.
-func Remarked(s *shape.Shape, oldInput, newInput, output resource.PropertyValue) bool {
-	if !oldInput.ContainsSecrets() && !newInput.ContainsSecrets() {
-		return false
+// Remarked lists the outputs that must be stored again because the user has made a part of their input secret, or
+// has stopped doing so. Fields that are always secret do not count, and nor do copies of them.
+func Remarked(root *shape.Shape, oldInputs, newInputs, outputs resource.PropertyMap) (names []resource.PropertyKey) {
+	if !oldInputs.ContainsSecrets() && !newInputs.ContainsSecrets() {
+		return nil
 	}
-	drop := func(resource.PropertyValue) resource.PropertyValue {
-		return resource.MakeSecret(resource.NewNullProperty())
+	sensitive := Collect(MarkFields(root, marshal.Plain(resource.NewProperty(outputs))).ObjectValue())
+	for _, member := range root.Members {
+		chosen := func(properties resource.PropertyMap) resource.PropertyValue {
+			return rewriteFields(member, properties[member.Name], func(resource.PropertyValue) resource.PropertyValue {
+				return resource.MakeSecret(resource.NewNullProperty())
+			})
+		}
+		before, now := chosen(oldInputs), chosen(newInputs)
+		if (before.ContainsSecrets() || now.ContainsSecrets()) && remarked(before, now, chosen(outputs), sensitive) {
+			names = append(names, member.Name)
+		}
 	}
-	return remarked(rewriteFields(s, oldInput, drop), rewriteFields(s, newInput, drop), rewriteFields(s, output, drop))
+	return names
 }
 
-func remarked(oldInput, newInput, output resource.PropertyValue) bool {
+func remarked(oldInput, newInput, output resource.PropertyValue, sensitive *Texts) bool {
 	if oldInput.IsObject() && newInput.IsObject() && output.IsObject() {
 		for key, member := range newInput.ObjectValue() {
-			if remarked(oldInput.ObjectValue()[key], member, output.ObjectValue()[key]) {
+			if remarked(oldInput.ObjectValue()[key], member, output.ObjectValue()[key], sensitive) {
 				return true
 			}
 		}
@@ -37,8 +47,9 @@ func remarked(oldInput, newInput, output resource.PropertyValue) bool {
 	}
 	// Under Pulumi's own bridge one secret element makes its whole array secret, so an array counts as unmarked only
 	// once it has no secret left.
+	keepsSecret := newInput.ContainsSecrets()
 	for leaf := range now.plain {
-		if before.secret[leaf] && stored.secret[leaf] && !newInput.ContainsSecrets() {
+		if before.secret[leaf] && stored.secret[leaf] && !sensitive.Reveals(textOf(leaf)) && !keepsSecret {
 			return true
 		}
 	}

@@ -173,3 +173,12 @@ func TestTerraformConfig(t *testing.T) {
 		require.ErrorContains(t, err, "there is no method")
 	})
 }
+
+func TestADefaultThatWasNotStoredReplacesNoProvider(t *testing.T) {
+	t.Setenv("ACME_REGION", "west")
+	p := newCloud(t).sdk(sdkThing())
+	p.Config = overrides{"region": {ForcesProviderReplace: new(true), Default: &info.Default{EnvVars: []string{"ACME_REGION"}}}}
+	got := enginetest.New(t, p).DiffConfig("{}", "{region: east}")
+	require.Len(t, got, 1)
+	require.NotContains(t, got[0], "replace")
+}

@@ -60,10 +60,8 @@ func (o *operation) changes(c change, olds, oldInputs, news resource.PropertyMap
 			OldOutputs: olds, OldInputs: oldInputs, NewInputs: news,
 		})
 	}
-	for _, member := range root.Members {
-		if secrets.Remarked(member, oldInputs[member.Name], news[member.Name], olds[member.Name]) {
-			changes = append(changes, diff.Change{Path: resource.PropertyPath{string(member.Name)}})
-		}
+	for _, name := range secrets.Remarked(root, oldInputs, news, olds) {
+		changes = append(changes, diff.Change{Path: resource.PropertyPath{string(name)}})
 	}
 	return changes
 }

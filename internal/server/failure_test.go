@@ -253,3 +253,29 @@ func TestAWarningDoesNotFailAnOperation(t *testing.T) {
 	r := declare(t, c.sdkProvider(thing)).Up("{note: a}").Up("{note: b}")
 	requireWarning(t, r.Engine, "Slow: it may take a day")
 }
+
+func TestBytesThatAreNotUTF8LoseNothing(t *testing.T) {
+	c := newCloud(t)
+	thing := c.sdkResource(sdkThing())
+	thing.CreateContext = func(_ context.Context, d *schema.ResourceData, _ any) sdkdiag.Diagnostics {
+		d.SetId("id-1")
+		return sdkdiag.FromErr(errors.Join(d.Set("arn", "caf\xe9"), errors.New("body: caf\xe9")))
+	}
+	r := declare(t, c.sdkProvider(thing))
+	require.ErrorContains(t, r.TryUp("{}"), "body: caf\uFFFD")
+	require.Equal(t, "id-1", r.ID)
+	require.Equal(t, "caf\uFFFD", r.Outputs["arn"].StringValue())
+}
+
+func TestNothingIsDeletedForASuccessorThatCannotBePlanned(t *testing.T) {
+	c := newCloud(t)
+	thing := c.sdkResource(sdkThing())
+	thing.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+		if d.Id() == "" && d.Get("name") == "b" {
+			return errors.New("that name is reserved")
+		}
+		return nil
+	}
+	_, _, err := declare(t, c.sdkProvider(thing)).Up("{name: a}").Plan("{name: b}")
+	require.ErrorContains(t, err, "that name is reserved")
+}

@@ -115,3 +115,21 @@ func TestLookUpWithoutAnImporter(t *testing.T) {
 	require.NoError(t, r.Read())
 	require.Equal(t, []string{"x", "a", "found"}, []string{r.ID, r.Output("name"), r.Output("arn")})
 }
+
+func TestImportWritesAZeroThatADefaultWouldOverride(t *testing.T) {
+	c := newCloud(t)
+	c.remote = `{note: "", encrypted: false}`
+	p := c.sdk(fields{"note": with(text(), forceNew), "encrypted": with(optional(schema.TypeBool), forceNew), "size": optional(schema.TypeInt)})
+	p.Resources[thingName].Fields = overrides{"note": {Default: &info.Default{Value: "managed"}}, "encrypted": {Default: &info.Default{Value: true}}}
+	r := declare(t, p).Import("id-1")
+	enginetest.RequireProperties(t, c.remote, r.Inputs)
+	require.Empty(t, r.Diff(c.remote))
+}
+
+func TestAnImportedCopyOfASensitiveValueMayBeWrittenPlain(t *testing.T) {
+	c := newCloud(t)
+	c.remote = "{note: hunter2, password: hunter2}"
+	r := declare(t, c.sdk(sdkThing())).Import("id-1")
+	r.RequireHidden("hunter2")
+	require.Empty(t, r.Diff(c.remote))
+}

@@ -112,3 +112,31 @@ func TestRefreshBeforeUpdate(t *testing.T) {
 		require.Equal(t, []string{"create", "update"}, c.calls)
 	})
 }
+
+func TestADefaultUndoesDrift(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		p.Resources[thingName].Fields = overrides{"note": {Default: &info.Default{Value: "private"}}}
+		r := declare(t, p).Up("{}")
+		c.remote = "{note: public}"
+		require.NotEmpty(t, r.Refresh())
+		require.Equal(t, "private", r.Up("{}").Output("note"))
+	})
+}
+
+func TestARefreshFollowsAnIDThatAnUpdateChanged(t *testing.T) {
+	c := newCloud(t)
+	r := declare(t, c.sdk(sdkThing())).Up("{}")
+	c.assigned = "{id: id-2}"
+	require.NoError(t, r.Up("{note: a}").Read())
+	require.Equal(t, "id-2", r.ID)
+}
+
+func TestAnObjectThatAReadFindsGoneIsNotDeleted(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		p.RefreshBeforeUpdate = true
+		r := declare(t, p).Up("{}")
+		c.gone = true
+		require.NoError(t, r.Destroy())
+		require.Equal(t, []string{"create", "read"}, c.calls)
+	})
+}

@@ -185,3 +185,34 @@ func TestWriteOnly(t *testing.T) {
 		enginetest.RequireProperties(t, program("!secret second", 3), r.Inputs)
 	})
 }
+
+func TestACopyOfARotatedSecretStaysSecret(t *testing.T) {
+	c := newCloud(t)
+	c.assigned = "{arn: db/hunter2}"
+	r := declare(t, c.sdk(sdkThing())).Up("{note: !secret hunter2}")
+	r.Up("{note: !secret rotated}").Up("{note: !secret rotated, size: 1}").RequireHidden("hunter2")
+}
+
+func TestSecretsThatTheProviderAltersStaySecret(t *testing.T) {
+	type altered struct{ before, program, assigned, hidden string }
+	each(t, map[string]altered{
+		"newly secret and lower-cased": {"{lower: Hunter2}", "{lower: !secret Hunter2}", "{}", "hunter2"},
+		"newly secret and retyped":     {`{size: "73519"}`, `{size: !secret "73519"}`, "{}", "73519"},
+		"lower-cased into the ID":      {"", "{lower: !secret Hunter2}", "{id: hunter2}", "hunter2"},
+		"a number as the ID":           {"", "{size: !secret 73519}", `{id: "73519"}`, "73519"},
+		"escaped into JSON":            {"", `{lower: !secret "hunter&2"}`, `{arn: '{"pw":"hunter\u00262"}'}`, "hunter"},
+	}, func(t *testing.T, tc altered) {
+		c := newCloud(t)
+		c.assigned = tc.assigned
+		members := sdkThing()
+		members["lower"] = text()
+		members["lower"].StateFunc = func(v any) string { return strings.ToLower(v.(string)) }
+		thing := c.sdkResource(members)
+		r := declare(t, c.sdkProvider(thing))
+		if tc.before != "" {
+			r.Up(tc.before)
+		}
+		r.Up(tc.program).RequireHidden(tc.hidden)
+		r.Take(diag.Warning)
+	})
+}

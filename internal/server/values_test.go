@@ -224,3 +224,14 @@ func TestTheContentsOfASensitiveAssetAreSecret(t *testing.T) {
 		require.Empty(t, r.Diff("{password: !asset hunter2}"))
 	})
 }
+
+func TestAnAssetWhoseContentsWereNeverStoredIsNoChange(t *testing.T) {
+	c := newCloud(t)
+	p := c.sdk(sdkThing())
+	p.Resources[thingName].Fields = overrides{"name": {Asset: &info.AssetTranslation{Kind: info.BytesAsset}}}
+	r := declare(t, p).Up("{name: !asset hello}")
+	delete(r.Outputs, "__trestle")
+	r.Up("{name: !asset hello, note: a}")
+	require.Equal(t, []string{"create", "update"}, c.calls)
+	require.Equal(t, `"hello"`, c.member(c.prior, "name"))
+}

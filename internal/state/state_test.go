@@ -267,3 +267,13 @@ func TestUnrecordedVersion(t *testing.T) {
 		require.Equal(t, test.want, got, "%+v", test)
 	}
 }
+
+func TestADynamicValueThatLooksLikeItsOwnWrapperOpens(t *testing.T) {
+	r, body := resourceOf(t, Object(Fields{"body": Optional(cty.DynamicPseudoType)}), false, nil), cty.StringVal("leaf")
+	for range 60 {
+		body = cty.ObjectVal(map[string]cty.Value{"type": cty.StringVal("t"), "value": body})
+	}
+	stored, err := open(r, seal(r, cty.ObjectVal(map[string]cty.Value{"body": body}), state.Record{}, marshal.NewAssets()))
+	require.NoError(t, err)
+	require.Empty(t, stored.Misfits)
+}
