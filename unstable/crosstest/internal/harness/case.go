@@ -115,6 +115,8 @@ type runner struct {
 	unsettled, halfUpdated bool
 	// unsaved says that OpenTofu rewrote its state in a step that changed nothing, as Pulumi never does.
 	unsaved bool
+	// adopted says that the object was imported, and has not been written since.
+	adopted bool
 }
 
 func run(c Case, t tool) (Transcript, error) {
@@ -162,7 +164,7 @@ func (r *runner) step(label string, step Step) error {
 
 func (r *runner) write(label string, step Step) error {
 	if step.Op == Import {
-		r.unsaved, r.halfUpdated = false, false
+		r.unsaved, r.halfUpdated, r.adopted = false, false, true
 	}
 	result, w, err := r.command(label, step)
 	if err != nil {
@@ -175,6 +177,7 @@ func (r *runner) write(label string, step Step) error {
 		return nil
 	}
 	r.unsettled = result.action == failed
+	r.adopted = r.adopted && !w.has(createCall, updateCall)
 	r.halfUpdated = r.unsettled && (w.has(updateCall) || r.halfUpdated && !w.has(createCall))
 	r.unsaved = result.action == same || !w.has(createCall, updateCall)
 	if step.Op == Destroy {
@@ -222,6 +225,9 @@ func (r *runner) command(label string, step Step) (outcome, *witness, error) {
 	}
 	for _, call := range w.comparable(result.action, r.unsaved) {
 		for _, l := range call.lines {
+			if l.key == "Timeout" && step.Op == Destroy && call.name == sdkDelete && r.adopted && r.timeout != 0 {
+				continue // Terraform learns of a timeouts block only in a write. Pulumi gives Delete the option.
+			}
 			r.transcript.add(label+": "+call.name+"."+l.key, l.value)
 		}
 	}

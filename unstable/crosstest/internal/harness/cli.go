@@ -49,6 +49,9 @@ func PulumiCLI(ctx context.Context, c Case, invoke func(Invocation) ([]apitype.E
 		}
 		events, failure := invoke(Invocation{text, env, args})
 		result := decided(cmd.Op, events)
+		if result.action == update && running.unchanged.Load() {
+			result.action = same // The engine updates a resource whose last operation failed, whatever Diff says.
+		}
 		if failure != nil {
 			result = outcome{action: failed, reason: failure.Error()}
 		}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
 )
 
@@ -37,7 +38,7 @@ func Trestle(ctx context.Context, c Case) (Transcript, error) {
 		}
 		defer func() { err = errors.Join(err, conn.Close()) }()
 		e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
-		e.plugin = running
+		e.plugin, e.root = running, b.root
 		result, failure := e.run(ctx, cmd.Op, b)
 		if failure != nil {
 			result = outcome{action: failed, reason: failure.Error()}
@@ -60,6 +61,7 @@ type stored struct {
 type engine struct {
 	provider plugin.Provider
 	plugin   *runningPlugin
+	root     *shape.Shape
 	// old is nil while the stack has no resource.
 	old *stored
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
 )
 
@@ -43,20 +45,41 @@ func (e *engine) losesIntent(ctx context.Context, goal *program.Resource, old *s
 		if strings.HasSuffix(entry, `"]`) {
 			parent = parent[:len(parent)-1] // A map key is ignored even if the prior map is null.
 		}
-		if !holds(outputs, parent) {
+		if valueAt(outputs, parent).IsNull() {
+			return true
+		}
+		// Nor does Terraform ignore an unknown map whose prior value has no entries.
+		prior, written := valueAt(outputs, path), valueAt(resource.NewProperty(goal.Inputs), path)
+		if written.IsComputed() && isMap(e.root, path) && (!prior.IsObject() || len(prior.ObjectValue()) == 0) {
 			return true
 		}
 	}
 	return false
 }
 
-func holds(v resource.PropertyValue, path resource.PropertyPath) bool {
+// valueAt looks through secrets, and returns null for what is absent.
+func valueAt(v resource.PropertyValue, path resource.PropertyPath) resource.PropertyValue {
 	for v.IsSecret() {
 		v = v.SecretValue().Element
 	}
 	if len(path) == 0 {
-		return !v.IsNull()
+		return v
 	}
-	child, found := path[:1].Get(v)
-	return found && holds(child, path[1:])
+	child, _ := path[:1].Get(v)
+	return valueAt(child, path[1:])
+}
+
+func isMap(s *shape.Shape, path resource.PropertyPath) bool {
+	switch {
+	case s == nil:
+		return false
+	case s.Flat:
+		return isMap(s.Elem, path)
+	case len(path) == 0:
+		return s.Kind == tfshim.Map
+	case s.Elem != nil:
+		return isMap(s.Elem, path[1:])
+	}
+	name, _ := path[0].(string)
+	return isMap(s.Member(resource.PropertyKey(name)), path[1:])
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -89,6 +90,9 @@ type runningPlugin struct {
 	stop    func()
 	witness *witness
 
+	// unchanged says that the last Diff found no change.
+	unchanged atomic.Bool
+
 	mutex sync.Mutex
 	// requests lists the RPCs about the resource.
 	requests []string
@@ -145,7 +149,11 @@ func (p *runningPlugin) trace(ctx context.Context, req any, call *grpc.UnaryServ
 		p.requests = append(p.requests, request)
 		p.mutex.Unlock()
 	}
-	return next(ctx, req)
+	resp, err := next(ctx, req)
+	if diff, ok := resp.(*pulumirpc.DiffResponse); ok {
+		p.unchanged.Store(diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE)
+	}
+	return resp, err
 }
 
 // YAML writes the Pulumi program of a step, under that provider.
