@@ -44,8 +44,11 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 			return response, nil
 		}
 		response.DeleteBeforeReplace = doomed || o.resource.Info.DeleteBeforeReplace || inputs.ChoseName(o.resource.Root, news)
-		// Nothing is to be deleted for a successor that cannot be planned.
-		_, err = o.plan(o.provider.Absent(), config, nil)
+		// Nothing is to be deleted for a successor that cannot be planned. With ignoreChanges, the engine has rewritten
+		// these inputs, and they are not the successor's.
+		if len(request.GetIgnoreChanges()) == 0 {
+			_, err = o.plan(o.provider.Absent(), config, nil)
+		}
 		return response, err
 	})
 }
