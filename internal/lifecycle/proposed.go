@@ -16,7 +16,11 @@ import (
 // The rule reaches into blocks and nested attributes, and not into plain attributes. Elements of lists are paired by
 // index, of maps by key, and of sets by match.Derived.
 func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
-	if !s.Has(shape.Computeds|shape.NestedAttributes) || !values.Present(config) || !values.Present(prior) {
+	if !s.Has(shape.Computeds|shape.NestedAttributes) || !values.Present(config) {
+		return config
+	}
+	// Without a prior value, the only thing to do is to take apart the unknown elements of nested sets.
+	if !values.Present(prior) && (!s.Has(shape.NestedAttributes) || config.IsWhollyKnown()) {
 		return config
 	}
 	switch s.Kind {
@@ -39,21 +43,23 @@ func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
 		}
 		return values.Sequence(s, elems)
 	case tfshim.Set:
-		if !s.Elem.Has(shape.Computeds) {
+		if !s.Elem.Has(shape.Computeds) && config.IsWhollyKnown() {
 			return config
 		}
 		elems, priors := values.Elements(config), values.Elements(prior)
 		for i, partner := range match.Derived(s.Elem, elems, priors) {
+			before := cty.NullVal(s.Elem.Type)
 			if partner != match.None {
-				elems[i] = Proposed(s.Elem, priors[partner], elems[i])
+				before = priors[partner]
 			}
+			elems[i] = proposedElement(s, before, elems[i])
 		}
 		return values.Sequence(s, elems)
 	}
 	return config
 }
 
-// proposedElement proposes an element that has a prior one. Terraform takes an unknown element of a nested attribute
+// proposedElement proposes an element of a set, or one that has a prior element. Terraform takes an unknown element of a nested attribute
 // apart, into an object of unknowns.
 func proposedElement(collection *shape.Shape, prior, config cty.Value) cty.Value {
 	if s := collection.Elem; !config.IsKnown() && collection.Form == tfshim.NestedAttribute {
