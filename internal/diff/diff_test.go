@@ -13,6 +13,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/diff"
 	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
@@ -114,7 +115,7 @@ func shuffleSets(t *rapid.T, s *shape.Shape, v resource.PropertyValue) resource.
 }
 
 func TestEveryChangeIsReportedAtPathsThatResolve(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := DrawRoot(t)
 		s := Compile(t, root)
 		draw := func() resource.PropertyMap {

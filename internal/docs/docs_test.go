@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -190,7 +191,7 @@ func TestRename(t *testing.T) {
 
 func TestAnyMarkdownParses(t *testing.T) {
 	pieces := append(strings.SplitAfter(handWritten+generated, "\n"), "*", "* ", "  ", ">", "#", "`", "``", "`.`", "\n", "\x00", "\t")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		assert.Equal(t, Parse([]byte(text)), Parse([]byte(strings.ReplaceAll(text, "\n", "\r\n"))))
 		assert.Equal(t, text, Rename(text, func(string) string { return "" }))

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/history"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens"
@@ -146,7 +147,7 @@ func TestATokenThatTheAuthorMovesStaysUntilTheNextMajorVersion(t *testing.T) {
 
 func TestANewResourceTakesNoPublishedToken(t *testing.T) {
 	name := rapid.StringMatching(`x(_(a|b|ab|v2)){1,3}`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfNDistinct(name, 2, 30, rapid.ID).Draw(t, "names")
 		split := rapid.IntRange(1, len(names)-1).Draw(t, "split")
 		first, file := release(t, bare(names[:split]...), "1.0.0", "index", nil)
@@ -184,7 +185,7 @@ func drawObject(t *rapid.T, depth int) *tfshim.Field {
 }
 
 func TestFlatteningChangesOnlyAtAMajorVersion(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var file []byte
 		var promised map[string]bool
 		for _, version := range []string{"1.0.0", "1.1.0", "1.2.0", "2.0.0", "2.1.0"} {

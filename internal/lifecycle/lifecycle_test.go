@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/lifecycle"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
@@ -82,7 +83,7 @@ func TestIgnoredConfig(t *testing.T) {
 
 func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
 	steps := rapid.SampledFrom([]string{"name", ".name", ".rules", "rules", "rule", ".value", "[0]", "[-1]", "[*]", "*", ".*", `["a"]`, "[", `["`, "."})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOfN(steps, 1, 4), func(parts []string) string { return strings.Join(parts, "") })).Draw(t, "path")
 		ignored, err := lifecycle.ParseIgnored([]string{text})
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -30,7 +31,7 @@ func element(t require.TestingT, s *shape.Shape, arn string, keys ...int) cty.Va
 }
 
 func TestDerivedPairsAsAScanDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		s := nested(t)
 		elements := func(arns ...string) []cty.Value {
 			return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) cty.Value {

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
+
+	"github.com/trestle-iac/trestle/internal/seeded"
 )
 
 func write(t *testing.T, name, text string) string {
@@ -272,7 +274,7 @@ func TestUnreadableFiles(t *testing.T) {
 }
 
 func TestDamagedFilesGiveAReportOrAnError(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"tabs.json", "styles.yaml"}).Draw(t, "name")
 		text := strings.ReplaceAll(layouts[name], "@", "t")
 		at := rapid.IntRange(0, len(text)-4).Draw(t, "at")

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
+
+	"github.com/trestle-iac/trestle/internal/seeded"
 )
 
 func drawType(t *rapid.T, refs []string, depth int) pschema.TypeSpec {
@@ -66,7 +68,7 @@ func toJSON(t require.TestingT, value any) string {
 }
 
 func TestASpecAndItsFileGetOneReportThatMissesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		spec := drawSpec(t, "#/types/x:m:R0", "#/types/x:m:t0", "#/types/x:m:Gone", "/y/v1.0.0/schema.json#/provider")
 		want, text := checkSpec(spec), toJSON(t, spec)
 		require.Equal(t, strings.Count(text, "#/"), want.References)
@@ -82,7 +84,7 @@ func TestASpecAndItsFileGetOneReportThatMissesNothing(t *testing.T) {
 }
 
 func TestAMinimalSchemaHasNoOverlaysAndNoFaults(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		spec := drawSpec(t)
 		before := toJSON(t, spec)
 		minimal, err := Minimal(spec)

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/registry/registrytest"
+	"github.com/trestle-iac/trestle/internal/seeded"
 )
 
 // mirrored is an address that only a mirror can serve.
@@ -197,7 +198,7 @@ func TestAnyConfigGivesAProviderOrAnError(t *testing.T) {
 		"provider_installation", "direct", "credentials", "host", "include", "token", "services", `"a/b"`, `"\777"`,
 		"{", "}", "[", "]", "=", ":", ",", "\n", "1e999", "<<A\n", "\x00",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		f.write(".tofurc", strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), " "))
 		if installed, err := f.install(""); err != nil {
 			require.ErrorContains(t, err, ".tofurc")

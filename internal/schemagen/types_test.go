@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/history"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -127,7 +128,7 @@ func TestEveryBlockHasATypeOfItsOwnShape(t *testing.T) {
 		}
 		return drawn
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		provider := withResources(map[string]fields{"x_a": members(t, 3), "x_a_b": members(t, 2), "x_a_b_b": members(t, 1)})
 		spec := generate(t, provider)
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/state"
@@ -75,7 +76,7 @@ func requireSameJSON(t require.TestingT, want, got string) {
 }
 
 func TestAnyValueComesBackExactlyWithoutItsSchema(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := DrawRoot(t)
 		root.Fields["id"] = Optional(cty.String)
 		members := DrawValue(t, root).AsValueMap()
@@ -121,7 +122,7 @@ func TestAnyOutputsGiveAStateOrAnError(t *testing.T) {
 		}
 		return resource.NewProperty(object)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		outputs := resource.PropertyMap{"name": draw(t, 3), "rules": draw(t, 3)}
 		nodes := resource.NewProperty(resource.PropertyMap{"name": draw(t, 4), "rules": draw(t, 4)})
 		for key, v := range map[resource.PropertyKey]resource.PropertyValue{

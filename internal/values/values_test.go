@@ -9,12 +9,13 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
 )
 
 func TestHeldSetsAreTheSameBytesAsCtySets(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := shapetest.DrawRoot(t)
 		s, v := shapetest.Compile(t, root), shapetest.DrawValue(t, root)
 		held := values.Hold(s, v)
@@ -33,7 +34,7 @@ func TestHeldSetsAreTheSameBytesAsCtySets(t *testing.T) {
 }
 
 func TestSetHasOneFormWhateverTheOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := shapetest.DrawRoot(t)
 		s := shapetest.Compile(t, root)
 		var elems, released []cty.Value
@@ -48,7 +49,7 @@ func TestSetHasOneFormWhateverTheOrder(t *testing.T) {
 }
 
 func TestEqualAgreesWithKeyAndWithCty(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := shapetest.DrawRoot(t)
 		s, a, b := shapetest.Compile(t, root), shapetest.DrawValue(t, root), shapetest.DrawValue(t, root)
 		heldA, heldB := values.Hold(s, a), values.Hold(s, b)

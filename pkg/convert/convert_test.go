@@ -16,6 +16,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/pkg/convert"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -177,7 +178,7 @@ func TestFromTerraformRefusesAnotherType(t *testing.T) {
 
 // Whatever Pulumi's shape can hold goes to Terraform and back unchanged.
 func TestPropertiesSurviveARoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := DrawRoot(t)
 		c := converter(t, root, nil)
 		trip := func(v cty.Value) (resource.PropertyMap, cty.Value) {

@@ -9,6 +9,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	. "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
@@ -71,7 +72,7 @@ func TestBlocksKeepsUnknownsMarksAndANullRoot(t *testing.T) {
 }
 
 func TestBlocksIsIdempotentAndTheSameOnHeldSets(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := DrawRoot(t)
 		s, v := Compile(t, root), DrawValue(t, root)
 		once := normalize.Blocks(root, v)

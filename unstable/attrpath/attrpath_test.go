@@ -9,6 +9,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
@@ -242,7 +243,7 @@ func TestAnyBytesGiveAPathOrAnError(t *testing.T) {
 		}),
 		rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 4), func(b []byte) string { return string(b) }),
 	)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.SampledFrom([]string{"", "tags", "list", "ports", "pair", "any", "rule", "acl"}).Draw(t, "head") +
 			strings.Join(rapid.SliceOfN(piece, 0, 4).Draw(t, "tail"), "")
 		path, err := attrpath.Parse(schema, text)
@@ -283,7 +284,7 @@ func drawWrite(t *rapid.T, v cty.Value) (cty.Path, cty.Value) {
 func TestGetReturnsEveryWrite(t *testing.T) {
 	compiled, err := shape.Compile(schema, nil)
 	require.NoError(t, err)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		type write struct {
 			path cty.Path
 			leaf cty.Value

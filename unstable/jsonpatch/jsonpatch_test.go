@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/unstable/jsonpatch"
 )
@@ -209,7 +210,7 @@ func TestEveryPatchReachesTheDesiredObject(t *testing.T) {
 		admin, _ := broker["Admin"].(object)
 		return admin["Hint"]
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before, after := drawBroker(t), drawBroker(t)
 		prior, desired := marshal(t, before), marshal(t, after)
 		patch, err := a.schema.Diff(prior, desired)

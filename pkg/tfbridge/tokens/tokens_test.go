@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens/fallbackstrat"
@@ -203,7 +204,7 @@ func TestOpenStackGetsTheTokensOfPulumisBridge(t *testing.T) {
 
 func TestEveryMemberGetsADistinctToken(t *testing.T) {
 	member := rapid.StringMatching(`(resource x|data x|ephemeral x|function get)(_(a|b|ab|v2|get|open|provider)){1,3}`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		members := rapid.SliceOfNDistinct(member, 1, 40, rapid.ID).Draw(t, "members")
 		p := newProvider(members...)
 		strategy, err := fallbackstrat.KnownModulesWithInferredFallback(p, "x_", rapid.SampledFrom([]string{"", "index"}).Draw(t, "default"), []string{"a_"}, standard)

@@ -20,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/lifecycle"
+	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -58,7 +59,7 @@ func sdkConfig(t *rapid.T, r *Resource, value cty.Value) *terraform.ResourceConf
 }
 
 func TestSchemaAgreesWithTheSDK(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		r := genResource(t)
 		delete(r.root.Fields, "id")
 		block := r.sdk.ProtoSchema(context.Background())().Block
@@ -101,7 +102,7 @@ func requireNoBlocks(t require.TestingT, field *tfshim.Field) {
 }
 
 func TestFlatmapIsWhatTheSDKWrites(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		r := genResource(t)
 		value, properties := valueGen{}.draw(t, r)
 
@@ -118,7 +119,7 @@ func TestFlatmapIsWhatTheSDKWrites(t *testing.T) {
 }
 
 func TestInstanceStateIsWhatTheSDKWrites(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		r := genResource(t)
 		value, properties := valueGen{outputs: true}.draw(t, r)
 		state, err := r.InstanceState("id1", properties)
@@ -163,7 +164,7 @@ func flattenOnlyBlocks(members fields) fields {
 }
 
 func TestStateSurvivesTheWayBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		r, err := NewResource(&schema.Resource{Schema: flattenOnlyBlocks(genFields(t, 3, false, false))}, nil)
 		require.NoError(t, err)
 		_, properties := valueGen{outputs: true}.draw(t, r)
@@ -180,7 +181,7 @@ func TestStateSurvivesTheWayBack(t *testing.T) {
 
 // The SDK writes no state that has unknowns, but its readers answer to the keys of a configuration that has.
 func TestUnknownsAreUnderTheSDKsKeys(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		r := genResource(t)
 		value, properties := valueGen{unknowns: true}.draw(t, r)
 		flat, config := flatmapOf(t, r, properties), sdkConfig(t, r, value)
@@ -199,7 +200,7 @@ func TestUnknownsAreUnderTheSDKsKeys(t *testing.T) {
 }
 
 func TestClassicDiffAgreesWithThePlan(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		ctx, r := context.Background(), genResource(t)
 		r.sdk.CreateContext = func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			d.SetId("id1")
