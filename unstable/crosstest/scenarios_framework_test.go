@@ -44,6 +44,36 @@ func vlans(computed bool) scenario {
 	}, "create same update same update same"}
 }
 
+// unknownElements puts an unknown element in nested attributes, with and without a prior value around it.
+func unknownElements() scenario {
+	leaf := schema.NestedAttributeObject{Attributes: attributes{"name": optionalString, "tag": computedString}}
+	set := schema.SetNestedAttribute{Optional: true, NestedObject: leaf}
+	holder := attributes{"set": set}
+	const config = `
+		set     = [%[1]s]
+		single  = { set = [%[1]s] }
+		list    = [{ set = [%[1]s] }, %[2]s]
+		by_name = { a = { set = [%[1]s] }, b = %[2]s }
+		sets    = [{ set = [%[1]s] }]
+		block { set = [%[1]s] }
+		group { set = [%[1]s] }`
+	unknown := Preview(fmt.Sprintf(config, "local.unknown", "local.unknown"))
+	return scenario{Framework(schema.Schema{
+		Attributes: attributes{
+			"set": set, "single": schema.SingleNestedAttribute{Optional: true, Attributes: holder},
+			"list":    schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: holder}},
+			"by_name": schema.MapNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: holder}},
+			"sets":    schema.SetNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: holder}},
+		},
+		Blocks: blocks{
+			"block": schema.SingleNestedBlock{Attributes: holder},
+			"group": schema.SetNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: holder}},
+		},
+	}), []Step{
+		unknown, Apply(``), unknown, Apply(fmt.Sprintf(config, `{ name = "a", tag = "1" }`, "{}")), unknown,
+	}, "create create same update update same update"}
+}
+
 // copyConfig relies on the Framework pairing each planned set element with its configured one, by position.
 type copyConfig struct{ planmodifier.String }
 
@@ -185,6 +215,7 @@ var frameworkScenarios = map[string]scenario{
 		}, memory.TypeName, `k = [null, "x"]`),
 		[]Step{Apply(``)}, "create same",
 	},
+	"framework_unknown_elements": unknownElements(),
 	"framework_single_block_is_null_or_empty": {
 		Framework(schema.Schema{Blocks: blocks{"tls": schema.SingleNestedBlock{Attributes: attributes{"mode": optionalString}}}}),
 		[]Step{Apply(``), Apply(`tls {}`), Apply(`tls { mode = "on" }`), Apply(``)},

@@ -66,6 +66,10 @@ func (w writer) isBlock(f *field, v *value) bool {
 func (w writer) blocks(text *strings.Builder, f *field, v *value) {
 	blocks := []*value{v}
 	switch {
+	case v.literal == program.Unknown && f.elem == nil:
+		// HCL has no unknown single block. A dynamic one is a known block whose attributes are unknown.
+		fmt.Fprintf(text, "%s {\n%s}\n", f.name, w.placeholders(f))
+		return
 	case v.literal == program.Unknown:
 		fmt.Fprintf(text, "dynamic %q {\nfor_each = %s\ncontent {\n%s}\n}\n", f.name, v.literal, w.placeholders(f.body()))
 		return

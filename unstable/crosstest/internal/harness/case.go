@@ -64,7 +64,7 @@ const (
 
 // These end a case early, because from there on the tools are not answering the same question.
 const (
-	// crashed says that OpenTofu itself panicked.
+	// crashed says that OpenTofu panicked, or lost the private state because the provider did so in an update.
 	crashed Action = "crash"
 	// rounded says that OpenTofu rounded a stored integer, as it does when it drops a field that the schema has lost.
 	rounded Action = "rounded"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -38,7 +39,7 @@ func Trestle(ctx context.Context, c Case) (Transcript, error) {
 		}
 		defer func() { err = errors.Join(err, conn.Close()) }()
 		e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
-		e.plugin, e.root = running, b.root
+		e.plugin, e.root, e.ignoredInHCL = running, b.root, cmd.IgnoreChanges
 		result, failure := e.run(ctx, cmd.Op, b)
 		if failure != nil {
 			result = outcome{action: failed, reason: failure.Error()}
@@ -62,6 +63,10 @@ type engine struct {
 	provider plugin.Provider
 	plugin   *runningPlugin
 	root     *shape.Shape
+	// ignoredInHCL holds the entries of ignoreChanges as Terraform has them.
+	ignoredInHCL []string
+	// panicked says that the provider panicked in an update.
+	panicked bool
 	// old is nil while the stack has no resource.
 	old *stored
 }
@@ -73,6 +78,8 @@ func (e *engine) run(ctx context.Context, op Op, b *bridged) (outcome, error) {
 		return outcome{}, err
 	}
 	switch {
+	case e.panicked:
+		return outcome{action: crashed}, nil
 	case b.resource == nil && e.old == nil:
 		return outcome{action: same}, nil
 	case op == Refresh:
@@ -213,6 +220,7 @@ func (e *engine) update(ctx context.Context, goal *program.Resource, inputs prop
 	} else if resp.Status == resource.StatusPartialFailure {
 		e.store(goal, old.id, old.inputs, resp.Properties)
 		e.old.initErrors = true
+		e.panicked = strings.Contains(err.Error(), "the provider panicked")
 	}
 	return err
 }

@@ -25,6 +25,15 @@ func ignoreChanges(goal *program.Resource, old *stored, entries ...string) resou
 // losesIntent reports whether the engine's rewriting has put Terraform's answer out of any provider's reach.
 // refusal is what Check said to the rewritten inputs.
 func (e *engine) losesIntent(ctx context.Context, goal *program.Resource, old *stored, refusal error) bool {
+	outputs := resource.NewProperty(resource.ToResourcePropertyMap(old.outputs))
+	// The path of a flattened list's element is that of the list, so it also ignores the element's coming and going.
+	for i, entry := range goal.IgnoreChanges {
+		path, err := resource.ParsePropertyPath(entry)
+		if err == nil && strings.HasSuffix(e.ignoredInHCL[i], "[0]") && !strings.HasSuffix(entry, "]") &&
+			isEmptyList(valueAt(outputs, path)) != isEmptyList(valueAt(resource.NewProperty(goal.Inputs), path)) {
+			return true
+		}
+	}
 	if ignoreChanges(goal, old, goal.IgnoreChanges...).DeepEquals(goal.Inputs) {
 		return false
 	}
@@ -35,7 +44,6 @@ func (e *engine) losesIntent(ctx context.Context, goal *program.Resource, old *s
 		return true
 	}
 	// Terraform passes over a path whose parent the prior object lacks. The engine erases what the user wrote there.
-	outputs := resource.NewProperty(resource.ToResourcePropertyMap(old.outputs))
 	for _, entry := range goal.IgnoreChanges {
 		path, err := resource.ParsePropertyPath(entry)
 		if err != nil || ignoreChanges(goal, old, entry).DeepEquals(goal.Inputs) {
@@ -55,6 +63,10 @@ func (e *engine) losesIntent(ctx context.Context, goal *program.Resource, old *s
 		}
 	}
 	return false
+}
+
+func isEmptyList(v resource.PropertyValue) bool {
+	return v.IsNull() || v.IsArray() && len(v.ArrayValue()) == 0
 }
 
 // valueAt looks through secrets, and returns null for what is absent.

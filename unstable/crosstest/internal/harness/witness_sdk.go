@@ -2,8 +2,10 @@ package harness
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,6 +124,10 @@ func renderSDK(v any) string {
 		return null
 	case string:
 		return strconv.Quote(v)
+	case json.Number: // Stored state may spell a number with an exponent or without.
+		if number, _, err := big.ParseFloat(v.String(), 10, 512, big.ToNearestEven); err == nil {
+			return number.Text('f', -1)
+		}
 	case *schema.Set:
 		return "set" + renderSDK(v.List())
 	case []any:
