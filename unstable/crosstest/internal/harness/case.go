@@ -64,8 +64,11 @@ const (
 
 // These end a case early, because from there on the tools are not answering the same question.
 const (
-	// crashed says that OpenTofu panicked, or lost the private state because the provider did so in an update.
+	// crashed says that OpenTofu itself panicked.
 	crashed Action = "crash"
+	// forgotten says that OpenTofu lost the private state: the provider panicked in an update, or failed to delete a
+	// tainted object that was being replaced.
+	forgotten Action = "forgotten"
 	// rounded says that OpenTofu rounded a stored integer, as it does when it drops a field that the schema has lost.
 	rounded Action = "rounded"
 	// rewritten says that Pulumi's engine, in ignoring changes, destroyed what Terraform would have acted on.
@@ -75,7 +78,7 @@ const (
 )
 
 func (a Action) endsCase() bool {
-	return a == crashed || a == rounded || a == rewritten || a == unplannable
+	return a == crashed || a == forgotten || a == rounded || a == rewritten || a == unplannable
 }
 
 var errEnded = errors.New("the case ended early")

@@ -65,8 +65,8 @@ type engine struct {
 	root     *shape.Shape
 	// ignoredInHCL holds the entries of ignoreChanges as Terraform has them.
 	ignoredInHCL []string
-	// panicked says that the provider panicked in an update.
-	panicked bool
+	// privateLost says that a failure has cost OpenTofu the object's private state.
+	privateLost bool
 	// old is nil while the stack has no resource.
 	old *stored
 }
@@ -78,8 +78,8 @@ func (e *engine) run(ctx context.Context, op Op, b *bridged) (outcome, error) {
 		return outcome{}, err
 	}
 	switch {
-	case e.panicked:
-		return outcome{action: crashed}, nil
+	case e.privateLost:
+		return outcome{action: forgotten}, nil
 	case b.resource == nil && e.old == nil:
 		return outcome{action: same}, nil
 	case op == Refresh:
@@ -151,6 +151,7 @@ func (e *engine) declare(ctx context.Context, goal *program.Resource, preview bo
 		// The engine checks a replacement afresh, with nothing ignored.
 		if inputs, err = e.check(ctx, goal, nil, preview); err == nil && !preview {
 			err = e.delete(ctx)
+			e.privateLost = err != nil && old.initErrors
 		}
 		if err != nil {
 			return failed, err
@@ -220,7 +221,7 @@ func (e *engine) update(ctx context.Context, goal *program.Resource, inputs prop
 	} else if resp.Status == resource.StatusPartialFailure {
 		e.store(goal, old.id, old.inputs, resp.Properties)
 		e.old.initErrors = true
-		e.panicked = strings.Contains(err.Error(), "the provider panicked")
+		e.privateLost = strings.Contains(err.Error(), "the provider panicked")
 	}
 	return err
 }
