@@ -123,7 +123,7 @@ func (c Client) Plan(ctx context.Context, prior Object, proposed, config cty.Val
 	}
 	plan := Plan{
 		Object: Object{Value: prior.Value, Private: response.PlannedPrivate, Identity: response.PlannedIdentity},
-		Legacy: response.UnsafeToUseLegacyTypeSystem,
+		Legacy: response.UnsafeToUseLegacyTypeSystem, //nolint:staticcheck // deprecated for providers; core must read it
 	}
 	for _, path := range response.RequiresReplace {
 		plan.RequiresReplace = append(plan.RequiresReplace, ctyPath(path))
@@ -146,5 +146,6 @@ func (c Client) Apply(ctx context.Context, prior cty.Value, planned Object, conf
 	}
 	value, err := decode(root, response.NewState)
 	result = Object{Value: value, Private: response.Private, Identity: response.NewIdentity}
-	return result, response.UnsafeToUseLegacyTypeSystem, errors.Join(c.report(response.Diagnostics), err)
+	legacy = response.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // as in Plan
+	return result, legacy, errors.Join(c.report(response.Diagnostics), err)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -47,13 +47,13 @@ func render(changes []diff.Change) (lines []string) {
 }
 
 func TestChanges(t *testing.T) {
-	rule := func() Fields {
-		return Fields{"name": Optional(cty.String), "ttl": Optional(cty.Number), "zone": With(Optional(cty.String), func(f *tfshim.Field) { f.ForceNew = true })}
+	rule := func() st.Fields {
+		return st.Fields{"name": st.Optional(cty.String), "ttl": st.Optional(cty.Number), "zone": st.With(st.Optional(cty.String), func(f *tfshim.Field) { f.ForceNew = true })}
 	}
-	s := Compile(t, Object(Fields{
-		"note": Optional(cty.String), "tags": Optional(cty.Map(cty.String)), "host": Optional(cty.List(cty.String)),
-		"member": Optional(cty.Set(cty.String)), "rule": Blocks(tfshim.Set, rule()), "step": Blocks(tfshim.List, rule()),
-		"conf": With(Blocks(tfshim.List, rule()), One), "vault": With(Optional(cty.Map(cty.String)), Sensitive),
+	s := st.Compile(t, st.Object(st.Fields{
+		"note": st.Optional(cty.String), "tags": st.Optional(cty.Map(cty.String)), "host": st.Optional(cty.List(cty.String)),
+		"member": st.Optional(cty.Set(cty.String)), "rule": st.Blocks(tfshim.Set, rule()), "step": st.Blocks(tfshim.List, rule()),
+		"conf": st.With(st.Blocks(tfshim.List, rule()), st.One), "vault": st.With(st.Optional(cty.Map(cty.String)), st.Sensitive),
 	}))
 	tests := map[string]struct {
 		olds, news string
@@ -116,10 +116,10 @@ func shuffleSets(t *rapid.T, s *shape.Shape, v resource.PropertyValue) resource.
 
 func TestEveryChangeIsReportedAtPathsThatResolve(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		root := DrawRoot(t)
-		s := Compile(t, root)
+		root := st.DrawRoot(t)
+		s := st.Compile(t, root)
 		draw := func() resource.PropertyMap {
-			return shuffleSets(t, s, marshal.Plain(marshal.Decoder{}.Value(s, DrawValue(t, root)))).ObjectValue()
+			return shuffleSets(t, s, marshal.Plain(marshal.Decoder{}.Value(s, st.DrawValue(t, root)))).ObjectValue()
 		}
 		plan := planOf(t, s, draw(), draw())
 		changes := diff.Changes(s, plan)

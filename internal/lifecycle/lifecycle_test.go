@@ -11,28 +11,28 @@ import (
 	"github.com/trestle-iac/trestle/internal/lifecycle"
 	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
 func sample(t require.TestingT) *shape.Shape {
-	rule := func() Fields {
-		return Fields{"name": Optional(cty.String), "mode": Optional(cty.String), "arn": With(Optional(cty.String), Computed)}
+	rule := func() st.Fields {
+		return st.Fields{"name": st.Optional(cty.String), "mode": st.Optional(cty.String), "arn": st.With(st.Optional(cty.String), st.Computed)}
 	}
 	form := func(form tfshim.Form) func(*tfshim.Field) { return func(f *tfshim.Field) { f.Form = form } }
-	return Compile(t, Object(Fields{
-		"note": Optional(cty.String), "zone": With(Optional(cty.String), Computed), "tags": Optional(cty.Map(cty.String)),
-		"step": Blocks(tfshim.List, rule()), "rule": Blocks(tfshim.Set, rule()), "conf": With(Blocks(tfshim.List, rule()), One),
-		"opaque":   With(Blocks(tfshim.List, rule()), form(tfshim.Attribute)),
-		"nested":   With(With(Object(rule()), form(tfshim.NestedAttribute)), Computed),
-		"password": With(Optional(cty.String), func(f *tfshim.Field) { f.WriteOnly = true }),
+	return st.Compile(t, st.Object(st.Fields{
+		"note": st.Optional(cty.String), "zone": st.With(st.Optional(cty.String), st.Computed), "tags": st.Optional(cty.Map(cty.String)),
+		"step": st.Blocks(tfshim.List, rule()), "rule": st.Blocks(tfshim.Set, rule()), "conf": st.With(st.Blocks(tfshim.List, rule()), st.One),
+		"opaque":   st.With(st.Blocks(tfshim.List, rule()), form(tfshim.Attribute)),
+		"nested":   st.With(st.With(st.Object(rule()), form(tfshim.NestedAttribute)), st.Computed),
+		"password": st.With(st.Optional(cty.String), func(f *tfshim.Field) { f.WriteOnly = true }),
 	}))
 }
 
 func requireValue(t *testing.T, s *shape.Shape, want string, got cty.Value) {
 	t.Helper()
-	require.Equal(t, values.Key(Parse(t, s, want)), values.Key(got))
+	require.Equal(t, values.Key(st.Parse(t, s, want)), values.Key(got))
 }
 
 func TestProposed(t *testing.T) {
@@ -48,7 +48,7 @@ func TestProposed(t *testing.T) {
 		"a removed nested value":      {`{"nested":{"name":"a","arn":"1"}}`, `{}`, `{}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			requireValue(t, s, test.want, lifecycle.Proposed(s, Parse(t, s, test.prior), Parse(t, s, test.config)))
+			requireValue(t, s, test.want, lifecycle.Proposed(s, st.Parse(t, s, test.prior), st.Parse(t, s, test.config)))
 		})
 	}
 }
@@ -76,7 +76,7 @@ func TestIgnoredConfig(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ignored, err := lifecycle.ParseIgnored([]string{test.path})
 			require.NoError(t, err)
-			requireValue(t, s, test.want, ignored.Config(s, Parse(t, s, test.prior), Parse(t, s, test.config)))
+			requireValue(t, s, test.want, ignored.Config(s, st.Parse(t, s, test.prior), st.Parse(t, s, test.config)))
 		})
 	}
 }
@@ -89,9 +89,9 @@ func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
 		if err != nil {
 			return
 		}
-		root := DrawRoot(t)
-		s := Compile(t, root)
-		prior, config := values.Hold(s, DrawValue(t, root)), values.Hold(s, DrawValue(t, root))
+		root := st.DrawRoot(t)
+		s := st.Compile(t, root)
+		prior, config := values.Hold(s, st.DrawValue(t, root)), values.Hold(s, st.DrawValue(t, root))
 		require.True(t, ignored.Config(s, prior, config).Type().Equals(s.Type))
 		require.True(t, values.Equal(prior, ignored.Config(s, prior, prior)))
 	})
@@ -101,8 +101,8 @@ func TestOnlyRealChangesForceAReplacement(t *testing.T) {
 	s := sample(t)
 	note, zone, password := cty.GetAttrPath("note"), cty.GetAttrPath("zone"), cty.GetAttrPath("password")
 	first, second := cty.GetAttrPath("step").IndexInt(0).GetAttr("name"), cty.GetAttrPath("step").IndexInt(1).GetAttr("name")
-	prior := Parse(t, s, `{"note":"a","zone":"z","step":[{"name":"a"}]}`)
-	planned := Parse(t, s, `{"note":"a","zone":"?","step":[{"name":"a"},{"name":"b"}]}`)
+	prior := st.Parse(t, s, `{"note":"a","zone":"z","step":[{"name":"a"}]}`)
+	planned := st.Parse(t, s, `{"note":"a","zone":"?","step":[{"name":"a"},{"name":"b"}]}`)
 	require.Equal(t, []cty.Path{zone, second, password}, lifecycle.Replacing(s, prior, planned, []cty.Path{note, zone, first, second, password}))
 }
 
@@ -117,7 +117,7 @@ func TestCheckPlan(t *testing.T) {
 		"write-only is kept":   {`null`, `{"password":"p"}`, `{"password":"p"}`, "write-only"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			requireBreach(t, test.want, lifecycle.CheckPlan(s, Parse(t, s, test.prior), Parse(t, s, test.config), Parse(t, s, test.planned)))
+			requireBreach(t, test.want, lifecycle.CheckPlan(s, st.Parse(t, s, test.prior), st.Parse(t, s, test.config), st.Parse(t, s, test.planned)))
 		})
 	}
 }
@@ -131,7 +131,7 @@ func TestCheckResult(t *testing.T) {
 		"a set element is lost":  {`{"rule":[{"name":"a"},{"arn":"?"}]}`, `{"rule":[{"name":"b"},{"arn":"1"}]}`, "other elements"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			requireBreach(t, test.want, lifecycle.CheckResult(s, Parse(t, s, test.planned), Parse(t, s, test.result)))
+			requireBreach(t, test.want, lifecycle.CheckResult(s, st.Parse(t, s, test.planned), st.Parse(t, s, test.result)))
 		})
 	}
 }

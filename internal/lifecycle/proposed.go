@@ -59,8 +59,8 @@ func Proposed(s *shape.Shape, prior, config cty.Value) cty.Value {
 	return config
 }
 
-// proposedElement proposes an element of a set, or one that has a prior element. Terraform takes an unknown element of a nested attribute
-// apart, into an object of unknowns.
+// proposedElement proposes an element of a set, or one that has a prior element. Terraform takes an unknown
+// element of a nested attribute apart, into an object of unknowns.
 func proposedElement(collection *shape.Shape, prior, config cty.Value) cty.Value {
 	if s := collection.Elem; !config.IsKnown() && collection.Form == tfshim.NestedAttribute {
 		return values.Record(s, func(i int) cty.Value { return values.Member(s, config, i) })

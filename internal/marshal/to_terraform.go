@@ -13,7 +13,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// DefaultsKey, in an object of inputs, lists the properties that were filled in for the user.
+// DefaultsKey lists the properties in an object of inputs that were filled in for the user.
 const DefaultsKey = "__defaults"
 
 // Keys of outputs that belong to the stored format, not to the provider.
@@ -238,7 +238,8 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		before := len(e.problems)
 		converted := e.child(step{key: member.Name}, member, properties[member.Name])
 		if e.mode == Written && len(e.problems) == before {
-			e.checkPresence(member, converted)
+			_, given := properties[member.Name]
+			e.checkPresence(member, converted, given)
 		}
 		return converted
 	})
@@ -266,8 +267,9 @@ func (e *encoder) checkNames(s *shape.Shape, properties resource.PropertyMap) {
 	}
 }
 
-func (e *encoder) checkPresence(member *shape.Shape, v cty.Value) {
-	missing := v.IsNull() || member.Form == tfshim.Block && values.IsEmpty(v)
+// checkPresence leaves an attribute that is given as null to the provider's validation, as Terraform does.
+func (e *encoder) checkPresence(member *shape.Shape, v cty.Value, given bool) {
+	missing := !given || member.Form == tfshim.Block && values.IsEmpty(v)
 	switch {
 	case missing && member.Required && !member.HasDefault:
 		e.failAt(member.Name, "missing required property")

@@ -40,7 +40,7 @@ func couldGive(s *shape.Shape, config, prior cty.Value, structured bool) bool {
 	case !values.Present(prior):
 		return true
 	case config.IsNull():
-		return s.Kind != tfshim.Object && prior.LengthInt() == 0
+		return prior.LengthInt() == 0
 	}
 	switch s.Kind {
 	case tfshim.Object:

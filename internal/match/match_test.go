@@ -11,14 +11,14 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
 // nested is an element that can be told from another only inside a block.
 func nested(t require.TestingT) *shape.Shape {
-	return Compile(t, Object(Fields{
-		"arn": With(Optional(cty.String), Computed), "match": Blocks(tfshim.List, Fields{"key": Optional(cty.String)}),
+	return st.Compile(t, st.Object(st.Fields{
+		"arn": st.With(st.Optional(cty.String), st.Computed), "match": st.Blocks(tfshim.List, st.Fields{"key": st.Optional(cty.String)}),
 	}))
 }
 
@@ -27,7 +27,7 @@ func element(t require.TestingT, s *shape.Shape, arn string, keys ...int) cty.Va
 	for _, key := range keys {
 		blocks += `,{"key":"` + strconv.Itoa(key) + `"}`
 	}
-	return Parse(t, s, `{"arn":`+arn+`,"match":[`+blocks[min(1, len(blocks)):]+`]}`)
+	return st.Parse(t, s, `{"arn":`+arn+`,"match":[`+blocks[min(1, len(blocks)):]+`]}`)
 }
 
 func TestDerivedPairsAsAScanDoes(t *testing.T) {

@@ -47,7 +47,8 @@ func carry(sources, targets []resource.PropertyValue) []resource.PropertyValue {
 	}
 	// A value that has changed its shape has no matching place inside.
 	for i, target := range targets {
-		if len(elems)+len(members) > 0 && !target.IsNull() && !(target.IsArray() && len(elems) > 0 || target.IsObject() && len(members) > 0) {
+		sameShape := target.IsArray() && len(elems) > 0 || target.IsObject() && len(members) > 0
+		if len(elems)+len(members) > 0 && !target.IsNull() && !sameShape {
 			targets[i] = marshal.Secret(target)
 		}
 	}

@@ -16,9 +16,7 @@ func Remarked(root *shape.Shape, oldInputs, newInputs, outputs resource.Property
 	sensitive := Collect(MarkFields(root, marshal.Plain(resource.NewProperty(outputs))).ObjectValue())
 	for _, member := range root.Members {
 		chosen := func(properties resource.PropertyMap) resource.PropertyValue {
-			return rewriteFields(member, properties[member.Name], func(resource.PropertyValue) resource.PropertyValue {
-				return resource.MakeSecret(resource.NewNullProperty())
-			})
+			return rewriteFields(member, properties[member.Name], blank)
 		}
 		before, now := chosen(oldInputs), chosen(newInputs)
 		if (before.ContainsSecrets() || now.ContainsSecrets()) && remarked(before, now, chosen(outputs), sensitive) {
@@ -26,6 +24,12 @@ func Remarked(root *shape.Shape, oldInputs, newInputs, outputs resource.Property
 		}
 	}
 	return names
+}
+
+// blank stands for a secret, and has no leaves.
+func blank(resource.PropertyValue) resource.PropertyValue {
+	null := resource.NewNullProperty()
+	return resource.MakeSecret(null)
 }
 
 func remarked(oldInput, newInput, output resource.PropertyValue, sensitive *Texts) bool {

@@ -79,7 +79,7 @@ func TestAReplacementDeletesFirstOnlyWhereNamesWouldClash(t *testing.T) {
 		p.Resources[thingName].DeleteBeforeReplace = tc.always
 		r := declare(t, p).Up("{name: " + tc.name + ", login: {zone: a}}")
 		before := r.Output("name")
-		c.takeCalls()
+		c.calls = nil
 		r.Up("{name: " + tc.name + ", login: {zone: b}}")
 		require.Equal(t, tc.wantCalls, c.calls)
 		require.Equal(t, tc.name == "mine", r.Output("name") == before)

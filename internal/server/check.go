@@ -8,6 +8,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/trestle-iac/trestle/internal/inputs"
+	"github.com/trestle-iac/trestle/internal/lifecycle"
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -63,5 +64,5 @@ func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (
 	if err != nil {
 		return checked, err
 	}
-	return checked, o.provider.ValidateResource(o.ctx, config)
+	return checked, o.provider.ValidateResource(o.ctx, lifecycle.OpenUnknownBlocks(root, config))
 }

@@ -74,12 +74,6 @@ func (c *cloud) fail(operation string, err error) {
 	c.on(operation, func(context.Context) error { return err })
 }
 
-// takeCalls returns the operations since it was last called.
-func (c *cloud) takeCalls() (calls []string) {
-	calls, c.calls = c.calls, nil
-	return calls
-}
-
 func (c *cloud) attributes(text string) map[string]any {
 	return enginetest.Properties(c.t, text).Mappable()
 }

@@ -48,7 +48,7 @@ func TestAHalfCreatedObjectIsRecordedAndReplaced(t *testing.T) {
 			require.NoError(t, r.Read())
 		}
 		require.Equal(t, changes{"~ id: id-1 => <absent> (replace)"}, r.Diff("{note: a}"))
-		c.takeCalls()
+		c.calls = nil
 		require.Empty(t, r.Up("{note: a}").Diff("{note: a}"))
 		require.Equal(t, []string{"delete", "create"}, c.calls)
 	})
@@ -74,7 +74,7 @@ func TestAFailedUpdateKeepsItsResultAndIsRetried(t *testing.T) {
 		require.Len(t, r.Diff("{note: b, size: 2}"), 1)
 		r.Up("{note: b, size: 2}")
 		require.Equal(t, `"b" 1`, c.member(c.prior, "note")+" "+c.member(c.prior, "size"))
-		c.takeCalls()
+		c.calls = nil
 		require.Empty(t, r.Diff("{note: b, size: 2}"))
 		require.Empty(t, c.calls)
 	})
@@ -85,7 +85,7 @@ func TestAFailedUpdateThatTookEffectIsNotAppliedAgain(t *testing.T) {
 		r := declare(t, p).Up("{note: a}")
 		c.fail("update", errors.New("timed out waiting"))
 		require.Error(t, r.TryUp("{note: b}"))
-		c.takeCalls()
+		c.calls = nil
 		require.False(t, r.Up("{note: b}").Failed)
 		require.NotContains(t, c.calls, "update")
 	})

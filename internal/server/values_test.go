@@ -235,3 +235,10 @@ func TestAnAssetWhoseContentsWereNeverStoredIsNoChange(t *testing.T) {
 	require.Equal(t, []string{"create", "update"}, c.calls)
 	require.Equal(t, `"hello"`, c.member(c.prior, "name"))
 }
+
+func TestAnUnknownBlockIsNotMissingItsRequiredFields(t *testing.T) {
+	c := newCloud(t)
+	s := withID(attributes{})
+	s.Blocks = map[string]fwschema.Block{"login": fwschema.SingleNestedBlock{Attributes: attributes{"user": fwschema.StringAttribute{Required: true}}}}
+	require.True(t, declare(t, c.framework(s)).Preview("{login: UNKNOWN}")["login"].ContainsUnknowns())
+}

@@ -20,9 +20,11 @@ func resembles(output, raw resource.PropertyValue) bool {
 	switch {
 	case output.IsNull() || isDynamic && len(members) <= 2 && marshal.Plain(output).DeepEquals(marshal.Plain(members["value"])):
 		return true
-	// A flattened list that has several elements is shown as its first.
+	// Without a schema there is no telling which levels of an array of arrays were flattened.
+	case len(elems) > 0 && elems[0].IsArray():
+		return true
 	case raw.IsArray() && output.IsArray():
-		return slices.EqualFunc(output.ArrayValue(), elems, resembles) || len(elems) > 0 && elems[0].IsArray() && len(elems[0].ArrayValue()) == len(output.ArrayValue())
+		return slices.EqualFunc(output.ArrayValue(), elems, resembles)
 	case raw.IsArray():
 		return len(elems) > 0 && resemblesItems(output, elems)
 	case raw.IsObject():

@@ -20,7 +20,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/state"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -77,16 +77,16 @@ func requireSameJSON(t require.TestingT, want, got string) {
 
 func TestAnyValueComesBackExactlyWithoutItsSchema(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		root := DrawRoot(t)
-		root.Fields["id"] = Optional(cty.String)
-		members := DrawValue(t, root).AsValueMap()
+		root := st.DrawRoot(t)
+		root.Fields["id"] = st.Optional(cty.String)
+		members := st.DrawValue(t, root).AsValueMap()
 		members["id"] = cty.StringVal("an-id")
-		root.Fields["body"], members["body"] = Optional(cty.DynamicPseudoType), DrawValue(t, DrawRoot(t))
+		root.Fields["body"], members["body"] = st.Optional(cty.DynamicPseudoType), st.DrawValue(t, st.DrawRoot(t))
 		r := resourceOf(t, root, rapid.Bool().Draw(t, "linkedSDK"), nil)
 		v := values.Hold(r.Root, cty.ObjectVal(members))
 		outputs := fromJSON(t, toJSON(t, seal(r, v, state.Record{Version: 1}, marshal.NewAssets())))
 
-		stored, err := open(resourceOf(t, Object(nil), r.Schema.LinkedSDK, nil), outputs)
+		stored, err := open(resourceOf(t, st.Object(nil), r.Schema.LinkedSDK, nil), outputs)
 		require.NoError(t, err)
 		require.Empty(t, stored.Misfits)
 		want, err := ctyjson.Marshal(v, r.Root.Type)
@@ -133,7 +133,7 @@ func TestAnyOutputsGiveAStateOrAnError(t *testing.T) {
 				outputs[key] = v
 			}
 		}
-		if stored, err := open(resourceOf(t, DrawRoot(t), rapid.Bool().Draw(t, "linkedSDK"), nil), outputs); err == nil {
+		if stored, err := open(resourceOf(t, st.DrawRoot(t), rapid.Bool().Draw(t, "linkedSDK"), nil), outputs); err == nil {
 			require.True(t, json.Valid(stored.JSON))
 		}
 	})
@@ -164,12 +164,12 @@ const pinnedState = `{"id":"one","serial":9007199254740993,"exact":9007199254740
 
 // pinned has a field for each kind of node.
 func pinned(t require.TestingT, linkedSDK bool) *shape.Resource {
-	key := func() Fields { return Fields{"key": Optional(cty.String)} }
-	return resourceOf(t, Object(Fields{
-		"id": Optional(cty.String), "serial": Optional(cty.Number), "exact": Optional(cty.Number), "note": Optional(cty.String),
-		"token": With(Optional(cty.String), Sensitive), "source": Optional(cty.String), "tags": Optional(cty.Map(cty.String)),
-		"rule": Blocks(tfshim.Set, Fields{"hosts": Optional(cty.List(cty.String)), "max_size": Optional(cty.Number)}),
-		"conf": With(Blocks(tfshim.List, key()), One), "spare": With(Blocks(tfshim.List, key()), One), "body": Optional(cty.DynamicPseudoType),
+	key := func() st.Fields { return st.Fields{"key": st.Optional(cty.String)} }
+	return resourceOf(t, st.Object(st.Fields{
+		"id": st.Optional(cty.String), "serial": st.Optional(cty.Number), "exact": st.Optional(cty.Number), "note": st.Optional(cty.String),
+		"token": st.With(st.Optional(cty.String), st.Sensitive), "source": st.Optional(cty.String), "tags": st.Optional(cty.Map(cty.String)),
+		"rule": st.Blocks(tfshim.Set, st.Fields{"hosts": st.Optional(cty.List(cty.String)), "max_size": st.Optional(cty.Number)}),
+		"conf": st.With(st.Blocks(tfshim.List, key()), st.One), "spare": st.With(st.Blocks(tfshim.List, key()), st.One), "body": st.Optional(cty.DynamicPseudoType),
 	}), linkedSDK, map[string]*info.Schema{"exact": {Type: "string"}, "source": {Asset: &info.AssetTranslation{Kind: info.BytesAsset}}})
 }
 
@@ -185,7 +185,7 @@ func TestFormatVersion1(t *testing.T) {
 		require.NoError(t, err)
 		_, _, err = assets.Translate(info.AssetTranslation{Kind: info.BytesAsset}, resource.NewProperty(source))
 		require.NoError(t, err)
-		written := toJSON(t, seal(r, Parse(t, r.Root, pinnedState), record, assets))
+		written := toJSON(t, seal(r, st.Parse(t, r.Root, pinnedState), record, assets))
 		if _, err := os.Stat(name); *update && err != nil {
 			require.NoError(t, os.WriteFile(name, append(written, '\n'), 0o644))
 		}
@@ -270,7 +270,7 @@ func TestUnrecordedVersion(t *testing.T) {
 }
 
 func TestADynamicValueThatLooksLikeItsOwnWrapperOpens(t *testing.T) {
-	r, body := resourceOf(t, Object(Fields{"body": Optional(cty.DynamicPseudoType)}), false, nil), cty.StringVal("leaf")
+	r, body := resourceOf(t, st.Object(st.Fields{"body": st.Optional(cty.DynamicPseudoType)}), false, nil), cty.StringVal("leaf")
 	for range 60 {
 		body = cty.ObjectVal(map[string]cty.Value{"type": cty.StringVal("t"), "value": body})
 	}

@@ -17,7 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/seeded"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/pkg/convert"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -42,13 +42,13 @@ func Example() {
 }
 
 func sample() *tfshim.Field {
-	return Object(Fields{
-		"name": Optional(cty.String), "size": Optional(cty.Number), "on": Optional(cty.Bool),
-		"tags": Optional(cty.Map(cty.String)), "host": Optional(cty.List(cty.String)), "body": Optional(cty.DynamicPseudoType),
-		"pair":  Optional(cty.Tuple([]cty.Type{cty.String, cty.Number})),
-		"conf":  With(Blocks(tfshim.List, Fields{"max_size": Optional(cty.Number)}), One),
-		"rule":  Blocks(tfshim.Set, Fields{"key": Optional(cty.String)}),
-		"token": With(Optional(cty.String), Sensitive),
+	return st.Object(st.Fields{
+		"name": st.Optional(cty.String), "size": st.Optional(cty.Number), "on": st.Optional(cty.Bool),
+		"tags": st.Optional(cty.Map(cty.String)), "host": st.Optional(cty.List(cty.String)), "body": st.Optional(cty.DynamicPseudoType),
+		"pair":  st.Optional(cty.Tuple([]cty.Type{cty.String, cty.Number})),
+		"conf":  st.With(st.Blocks(tfshim.List, st.Fields{"max_size": st.Optional(cty.Number)}), st.One),
+		"rule":  st.Blocks(tfshim.Set, st.Fields{"key": st.Optional(cty.String)}),
+		"token": st.With(st.Optional(cty.String), st.Sensitive),
 	})
 }
 
@@ -90,7 +90,7 @@ func TestToTerraform(t *testing.T) {
 
 func TestToTerraformNamesThePathAndTheCause(t *testing.T) {
 	for inputs, want := range map[string]string{
-		`{"nmae":"x"}`:                   `nmae: unknown property; did you mean "name"?`,
+		`{"namee":"x"}`:                  `namee: unknown property; did you mean "name"?`,
 		`{"rule":[]}`:                    `rule: unknown property; did you mean "rules"?`,
 		`{"zzzzzz":1}`:                   `zzzzzz: unknown property`,
 		`{"size":"many"}`:                `size: expected a number, got a string`,
@@ -179,7 +179,7 @@ func TestFromTerraformRefusesAnotherType(t *testing.T) {
 // Whatever Pulumi's shape can hold goes to Terraform and back unchanged.
 func TestPropertiesSurviveARoundTrip(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		root := DrawRoot(t)
+		root := st.DrawRoot(t)
 		c := converter(t, root, nil)
 		trip := func(v cty.Value) (resource.PropertyMap, cty.Value) {
 			converted, err := c.FromTerraform(v)
@@ -189,7 +189,7 @@ func TestPropertiesSurviveARoundTrip(t *testing.T) {
 			return converted, back
 		}
 		// The first trips lose what Pulumi's shape cannot hold: digits, and all but one element of a flattened list.
-		_, v := trip(DrawValue(t, root))
+		_, v := trip(st.DrawValue(t, root))
 		_, v = trip(v)
 		first, v := trip(v)
 		second, back := trip(v)

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/seeded"
-	. "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -30,29 +30,29 @@ func ExampleBlocks() {
 }
 
 func TestBlocks(t *testing.T) {
-	leaf := func() Fields { return Fields{"s": Optional(cty.String)} }
-	nested := func() Fields { return Fields{"inner": Blocks(tfshim.List, leaf())} }
+	leaf := func() st.Fields { return st.Fields{"s": st.Optional(cty.String)} }
+	nested := func() st.Fields { return st.Fields{"inner": st.Blocks(tfshim.List, leaf())} }
 	form := func(form tfshim.Form) func(*tfshim.Field) { return func(f *tfshim.Field) { f.Form = form } }
 	tests := map[string]struct {
 		field       *tfshim.Field
 		given, want string
 	}{
-		"absent list":                       {Blocks(tfshim.List, leaf()), `null`, `[]`},
-		"absent set":                        {Blocks(tfshim.Set, leaf()), `null`, `[]`},
-		"absent map":                        {Blocks(tfshim.Map, leaf()), `null`, `{}`},
-		"absent single block":               {Object(nested()), `null`, `null`},
-		"absent group":                      {With(Object(nested()), form(tfshim.GroupBlock)), `null`, `{"inner":[]}`},
-		"one empty block is not none":       {Blocks(tfshim.List, leaf()), `[{}]`, `[{"s":null}]`},
-		"inside a list":                     {Blocks(tfshim.List, nested()), `[{}]`, `[{"inner":[]}]`},
-		"inside a map":                      {Blocks(tfshim.Map, nested()), `{"k":{}}`, `{"k":{"inner":[]}}`},
-		"set elements that become the same": {Blocks(tfshim.Set, nested()), `[{},{"inner":[]}]`, `[{"inner":[]}]`},
-		"attribute mode":                    {With(Blocks(tfshim.Set, leaf()), form(tfshim.Attribute)), `null`, `null`},
-		"inside an attribute":               {With(Blocks(tfshim.List, nested()), form(tfshim.Attribute)), `[{}]`, `[{"inner":null}]`},
-		"nested attribute":                  {With(Blocks(tfshim.List, leaf()), form(tfshim.NestedAttribute)), `null`, `null`},
+		"absent list":                       {st.Blocks(tfshim.List, leaf()), `null`, `[]`},
+		"absent set":                        {st.Blocks(tfshim.Set, leaf()), `null`, `[]`},
+		"absent map":                        {st.Blocks(tfshim.Map, leaf()), `null`, `{}`},
+		"absent single block":               {st.Object(nested()), `null`, `null`},
+		"absent group":                      {st.With(st.Object(nested()), form(tfshim.GroupBlock)), `null`, `{"inner":[]}`},
+		"one empty block is not none":       {st.Blocks(tfshim.List, leaf()), `[{}]`, `[{"s":null}]`},
+		"inside a list":                     {st.Blocks(tfshim.List, nested()), `[{}]`, `[{"inner":[]}]`},
+		"inside a map":                      {st.Blocks(tfshim.Map, nested()), `{"k":{}}`, `{"k":{"inner":[]}}`},
+		"set elements that become the same": {st.Blocks(tfshim.Set, nested()), `[{},{"inner":[]}]`, `[{"inner":[]}]`},
+		"attribute mode":                    {st.With(st.Blocks(tfshim.Set, leaf()), form(tfshim.Attribute)), `null`, `null`},
+		"inside an attribute":               {st.With(st.Blocks(tfshim.List, nested()), form(tfshim.Attribute)), `[{}]`, `[{"inner":null}]`},
+		"nested attribute":                  {st.With(st.Blocks(tfshim.List, leaf()), form(tfshim.NestedAttribute)), `null`, `null`},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			root := Object(Fields{"f": test.field})
+			root := st.Object(st.Fields{"f": test.field})
 			given, err := ctyjson.Unmarshal([]byte(`{"f":`+test.given+`}`), root.Type())
 			require.NoError(t, err)
 			got, err := ctyjson.Marshal(normalize.Blocks(root, given), root.Type())
@@ -63,7 +63,7 @@ func TestBlocks(t *testing.T) {
 }
 
 func TestBlocksKeepsUnknownsMarksAndANullRoot(t *testing.T) {
-	root := Object(Fields{"a": Blocks(tfshim.List, nil), "b": Blocks(tfshim.List, nil)})
+	root := st.Object(st.Fields{"a": st.Blocks(tfshim.List, nil), "b": st.Blocks(tfshim.List, nil)})
 	list := cty.List(cty.EmptyObject)
 	got := normalize.Blocks(root, cty.ObjectVal(map[string]cty.Value{"a": cty.UnknownVal(list), "b": cty.NullVal(list).Mark("m")}).Mark("root"))
 	want := cty.ObjectVal(map[string]cty.Value{"a": cty.UnknownVal(list), "b": cty.ListValEmpty(cty.EmptyObject).Mark("m")}).Mark("root")
@@ -73,8 +73,8 @@ func TestBlocksKeepsUnknownsMarksAndANullRoot(t *testing.T) {
 
 func TestBlocksIsIdempotentAndTheSameOnHeldSets(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		root := DrawRoot(t)
-		s, v := Compile(t, root), DrawValue(t, root)
+		root := st.DrawRoot(t)
+		s, v := st.Compile(t, root), st.DrawValue(t, root)
 		once := normalize.Blocks(root, v)
 		require.True(t, once.Type().Equals(root.Type()))
 		require.True(t, once.RawEquals(normalize.Blocks(root, once)))

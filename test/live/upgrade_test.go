@@ -73,7 +73,8 @@ func TestLiveInterruptReachesTheProvider(t *testing.T) {
 	p, boxes := mailboxProject(t)
 	var printed strings.Builder
 	up := exec.CommandContext(t.Context(), livetest.Tool(t, "pulumi"), "up", "--yes", "--skip-preview", "--non-interactive")
-	up.Dir, up.Env, up.Stdout, up.Stderr = p.Dir, append(p.Env, "MAILBOX_CREATE=hang"), &printed, &printed
+	up.Dir, up.Env, up.Stdout, up.Stderr = p.Dir, append([]string{}, p.Env...), &printed, &printed
+	up.Env = append(up.Env, "MAILBOX_CREATE=hang")
 	require.NoError(t, up.Start())
 	require.Eventually(t, func() bool { return len(boxes()) == 1 }, 5*time.Minute, 100*time.Millisecond, "the create never began")
 

@@ -75,7 +75,7 @@ type field struct {
 	plain bool
 }
 
-func (f *field) is(any flags) bool  { return f.flags&any != 0 }
+func (f *field) is(some flags) bool { return f.flags&some != 0 }
 func (f *field) isPrimitive() bool  { return f.kind <= numberKind }
 func (f *field) isSequence() bool   { return f.kind == listKind || f.kind == setKind }
 func (f *field) isSchemaBody() bool { return f.kind == objectKind && !f.plain }

@@ -39,7 +39,7 @@ func render(v tftypes.Value, t tftypes.Type, hidden []program.Path) string {
 		return "unknown"
 	}
 	// Restoring an ignored key may bring its map into being, so a map with a hidden key is never null.
-	if v.IsNull() && !(t.Is(tftypes.Map{}) && len(hidden) > 0) {
+	if v.IsNull() && (!t.Is(tftypes.Map{}) || len(hidden) == 0) {
 		return null
 	}
 	switch t := t.(type) {

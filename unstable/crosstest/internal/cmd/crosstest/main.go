@@ -73,7 +73,7 @@ func run(ctx context.Context, seed, first, count, shrink int) error {
 		fmt.Print(report)
 	}
 	if len(failures) > 0 {
-		return fmt.Errorf("Trestle differs from OpenTofu in these cases of seed %d: %v", seed, failures)
+		return fmt.Errorf("these cases of seed %d differ from OpenTofu: %v", seed, failures)
 	}
 	return nil
 }
