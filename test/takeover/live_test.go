@@ -35,13 +35,18 @@ func TestLiveRecordedStacks(t *testing.T) {
 
 			recording := stacks.Load(t, stack.Name)
 			recording.Restore(t, p)
-			// A new moto server has none of the recorded objects, so there a destroy only has to accept that.
-			if stack.Name != "aws" {
-				p.Refresh().Require(t, nil)
-				p.Up().Require(t, nil)
-				require.Equal(t, recording.Identities(), stacks.Record(t, p).Identities())
-				recording.Restore(t, p)
+			// A new moto server has none of the recorded objects, so a refresh must find each one gone.
+			if stack.Name == "aws" {
+				require.Len(t, p.Refresh().Changes, len(managed(t, recording)))
+				for _, left := range stacks.Record(t, p).Resources {
+					require.NotEqual(t, "aws", left.Type.Package().String(), left.URN)
+				}
+				return
 			}
+			p.Refresh().Require(t, nil)
+			p.Up().Require(t, nil)
+			require.Equal(t, recording.Identities(), stacks.Record(t, p).Identities())
+			recording.Restore(t, p)
 			require.Len(t, p.Destroy().Changes, len(managed(t, recording)))
 			require.Empty(t, stacks.Objects(t, p.Dir))
 			p.RequireNotStored(stacks.SecretPrefix)
