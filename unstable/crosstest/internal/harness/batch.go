@@ -31,8 +31,8 @@ type request struct {
 	earlierCalls int
 
 	// The router sets these. lastCall orders the cases of a run by their latest call.
-	lastCall             atomic.Int64
-	plansChange, rounded bool
+	lastCall                    atomic.Int64
+	plansChange, rounded, mixed bool
 
 	outcome outcome
 	err     error

@@ -71,6 +71,9 @@ const (
 	forgotten Action = "forgotten"
 	// rounded says that OpenTofu rounded a stored integer, as it does when it drops a field that the schema has lost.
 	rounded Action = "rounded"
+	// mixed says that the SDK panicked in the delete of a replacement, only because OpenTofu gave that delete the
+	// private state that was planned for the new object.
+	mixed Action = "mixed"
 	// rewritten says that Pulumi's engine, in ignoring changes, destroyed what Terraform would have acted on.
 	rewritten Action = "rewritten"
 	// unplannable says that a refresh failed because the provider could not plan in the Diff that ends it.
@@ -78,7 +81,7 @@ const (
 )
 
 func (a Action) endsCase() bool {
-	return a == crashed || a == forgotten || a == rounded || a == rewritten || a == unplannable
+	return a == crashed || a == forgotten || a == rounded || a == mixed || a == rewritten || a == unplannable
 }
 
 var errEnded = errors.New("the case ended early")

@@ -163,6 +163,7 @@ func (r *router) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	name := req.TypeName
 	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ApplyResourceChange)
 	if err != nil {
+		r.members[name].mixed = r.failsOnlyForItsSuccessor(ctx, name, *req)
 		return nil, err
 	}
 	for _, d := range resp.Diagnostics {
@@ -181,4 +182,19 @@ func (r *router) ImportResourceState(ctx context.Context, req *tfprotov6.ImportR
 		imported.TypeName = name
 	}
 	return resp, nil
+}
+
+// failsOnlyForItsSuccessor reports whether a delete that has panicked goes through once the values that the SDK noted
+// for the new object, those from before a StateFunc, are taken out of its private state.
+func (r *router) failsOnlyForItsSuccessor(ctx context.Context, name string, req tfprotov6.ApplyResourceChangeRequest) bool {
+	const notedValues = "_new_extra_shim"
+	var private map[string]json.RawMessage
+	if deletes, _ := req.PlannedState.IsNull(); !deletes || json.Unmarshal(req.PlannedPrivate, &private) != nil || len(private[notedValues]) <= len("{}") {
+		return false
+	}
+	delete(private, notedValues)
+	req.TypeName = name
+	req.PlannedPrivate, _ = json.Marshal(private) // it has just been read as JSON
+	_, err := forward(ctx, r, &req.TypeName, &req, tfprotov6.ProviderServer.ApplyResourceChange)
+	return err == nil
 }

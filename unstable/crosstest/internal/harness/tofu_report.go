@@ -56,6 +56,8 @@ func (r *report) outcome(req *request, alone bool) (result outcome, settled bool
 		return outcome{action: crashed}, true
 	case req.rounded:
 		return outcome{action: rounded}, true
+	case req.mixed:
+		return outcome{action: mixed}, true
 	case reason != "":
 		return outcome{action: failed, reason: reason}, true
 	case r.actions[req.name] == "", r.actions[req.name] == update && !req.plansChange:
