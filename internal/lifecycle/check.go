@@ -31,7 +31,7 @@ func checkPlannedMember(s *shape.Shape, path cty.Path, prior, config, planned ct
 		return breach(path, "a write-only attribute is planned with a value")
 	case s.WriteOnly || values.Equal(planned, config):
 		return nil
-	case isBlock(s):
+	case s.IsBlock():
 		return checkNested(s, path, prior, config, planned)
 	case !prior.IsNull() && !config.IsNull() && values.Equal(planned, prior), config.IsNull() && s.Computed:
 		return nil
@@ -60,7 +60,7 @@ func checkNested(s *shape.Shape, path cty.Path, prior, config, planned cty.Value
 		}
 		return breaches
 	// The elements of a set cannot be told apart, and those with unknowns may turn out to be one.
-	case s.Kind == tfshim.Set && (isBlock(s) || !config.IsWhollyKnown() || !planned.IsWhollyKnown()):
+	case s.Kind == tfshim.Set && (s.IsBlock() || !config.IsWhollyKnown() || !planned.IsWhollyKnown()):
 		return nil
 	case config.LengthInt() != planned.LengthInt():
 		return breach(path, "the plan has another number of elements than the config")

@@ -59,7 +59,7 @@ func (paths Ignored) everything() bool {
 func withoutComputed(s *shape.Shape, v cty.Value) cty.Value {
 	return values.Rewrite(s, v, func(child *shape.Shape, v cty.Value) cty.Value {
 		switch {
-		case child.Computed && !isBlock(child):
+		case child.Computed && !child.IsBlock():
 			return cty.NullVal(child.Type)
 		case child.Form == tfshim.Attribute && s.Kind == tfshim.Object:
 			return v

@@ -70,7 +70,7 @@ func proposedElement(collection *shape.Shape, prior, config cty.Value) cty.Value
 
 func proposedMember(s *shape.Shape, prior, config cty.Value) cty.Value {
 	switch {
-	case isBlock(s):
+	case s.IsBlock():
 		return Proposed(s, prior, config)
 	case s.Computed && config.IsNull():
 		// A nested value with a part that only a user can set was configured, and has now been removed.
@@ -83,8 +83,6 @@ func proposedMember(s *shape.Shape, prior, config cty.Value) cty.Value {
 	}
 	return config
 }
-
-func isBlock(s *shape.Shape) bool { return s.Form == tfshim.Block || s.Form == tfshim.GroupBlock }
 
 // holdsConfigured reports whether a nested value has an attribute that is set and not computed.
 func holdsConfigured(s *shape.Shape, v cty.Value) bool {

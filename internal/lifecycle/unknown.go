@@ -11,7 +11,7 @@ import (
 // OpenUnknownBlocks returns config for validation, with each unknown block as a block of unknowns. That is all
 // that HCL can say, and the Framework takes the attributes of an unknown block for missing.
 func OpenUnknownBlocks(s *shape.Shape, config cty.Value) cty.Value {
-	if !isBlock(s) || config.IsWhollyKnown() {
+	if !s.IsBlock() || config.IsWhollyKnown() {
 		return config
 	}
 	if config.IsKnown() || s.Kind != tfshim.Object {

@@ -10,20 +10,9 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// Noun names a member of a category in a message.
-func Noun(category tfshim.Category) string {
-	return map[tfshim.Category]string{
-		tfshim.Resources:          "resource",
-		tfshim.DataSources:        "data source",
-		tfshim.EphemeralResources: "ephemeral resource",
-		tfshim.ListResources:      "list resource",
-		tfshim.Functions:          "function",
-	}[category]
-}
-
 // NotFound is the error for a name that a provider does not have.
 func NotFound(category tfshim.Category, name string) error {
-	return fmt.Errorf("the provider has no %s named %q", Noun(category), name)
+	return fmt.Errorf("the provider has no %s named %q", category, name)
 }
 
 // Error joins the diagnostics that are errors. It is nil if there are none.

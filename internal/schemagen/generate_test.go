@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/trestle-iac/trestle/internal/shapetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -32,8 +33,8 @@ func TestPropertyTypes(t *testing.T) {
 	}{
 		"integer":    {field: &tfshim.Field{Kind: tfshim.Number, Integer: true}, input: `{"type":"integer"}`},
 		"dynamic":    {field: &tfshim.Field{Kind: tfshim.Dynamic}, input: `{"$ref":"pulumi.json#/Any"}`},
-		"map":        {field: tfshim.FieldOfType(cty.Map(cty.Bool)), input: `{"type":"object","additionalProperties":{"type":"boolean"}}`},
-		"tuple":      {field: tfshim.FieldOfType(cty.Tuple([]cty.Type{cty.Bool})), input: `{"$ref":"#/types/x:index/ThingData:ThingData"}`},
+		"map":        {field: shapetest.FieldOfType(cty.Map(cty.Bool)), input: `{"type":"object","additionalProperties":{"type":"boolean"}}`},
+		"tuple":      {field: shapetest.FieldOfType(cty.Tuple([]cty.Type{cty.Bool})), input: `{"$ref":"#/types/x:index/ThingData:ThingData"}`},
 		"sensitive":  {field: &tfshim.Field{Sensitive: true}, input: `{"type":"string","secret":true}`},
 		"write-only": {field: &tfshim.Field{WriteOnly: true}, input: `{"type":"string","secret":true}`},
 		"force new":  {&tfshim.Field{ForceNew: true}, info.Schema{}, `{"type":"string","willReplaceOnChanges":true}`, `{"type":"string"}`},
@@ -76,7 +77,7 @@ func TestPropertyTypes(t *testing.T) {
 }
 
 func TestRequiredSets(t *testing.T) {
-	unflagged := tfshim.FieldOfType(cty.Set(cty.Object(map[string]cty.Type{"port": cty.Number})))
+	unflagged := shapetest.FieldOfType(cty.Set(cty.Object(map[string]cty.Type{"port": cty.Number})))
 	unflagged.Optional = true
 	provider := withThing(fields{
 		"id": computedString, "name": requiredString, "needed": requiredString, "extra": optionalString, "arn": computedString,

@@ -26,7 +26,7 @@ type subject struct {
 	since int
 }
 
-func (s subject) String() string { return tokenname.Nouns[s.category] + " " + s.terraformName }
+func (s subject) String() string { return s.category.String() + " " + s.terraformName }
 
 // subjects lists what the package exposes, in the order in which each may claim names for its types.
 func (g *generator) subjects() ([]subject, error) {
@@ -87,7 +87,7 @@ func mapped[T any](
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if _, found := slices.BinarySearch(names, name); !found {
 			faults = append(faults, fmt.Errorf("the %s %q is mapped, but the provider has none of that name%s",
-				tokenname.Nouns[category], name, shape.Suggest(name, names)))
+				category, name, shape.Suggest(name, names)))
 		}
 	}
 	var subjects []subject

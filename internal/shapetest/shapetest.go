@@ -20,7 +20,7 @@ type Fields = map[string]*tfshim.Field
 
 // Optional returns an optional field of a type.
 func Optional(t cty.Type) *tfshim.Field {
-	field := tfshim.FieldOfType(t)
+	field := FieldOfType(t)
 	field.Optional = true
 	return field
 }
@@ -93,7 +93,7 @@ func drawField(t *rapid.T, depth int) *tfshim.Field {
 	case 0, 1:
 		return Optional(primitive)
 	case 2:
-		field = &tfshim.Field{Kind: kind, Optional: true, Elem: tfshim.FieldOfType(drawField(t, depth-1).Type())}
+		field = &tfshim.Field{Kind: kind, Optional: true, Elem: FieldOfType(drawField(t, depth-1).Type())}
 	case 3:
 		return drawObject(t, depth-1)
 	case 4:

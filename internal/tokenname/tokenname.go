@@ -5,18 +5,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
-
-// Nouns says what messages call a member of each category.
-var Nouns = map[tfshim.Category]string{
-	tfshim.Resources:          "resource",
-	tfshim.DataSources:        "data source",
-	tfshim.EphemeralResources: "ephemeral resource",
-	tfshim.ListResources:      "list resource",
-	tfshim.Functions:          "function",
-}
 
 // Make returns the token of a member that has a file of its own in a module.
 func Make(pkg, module, name string) string {

@@ -24,7 +24,7 @@ import (
 )
 
 func Example() {
-	root := tfshim.FieldOfType(cty.Object(map[string]cty.Type{
+	root := st.FieldOfType(cty.Object(map[string]cty.Type{
 		"cache_rule": cty.Set(cty.Object(map[string]cty.Type{"max_age": cty.Number})),
 		"note":       cty.String,
 	}))

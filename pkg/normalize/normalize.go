@@ -26,7 +26,7 @@ func members(object *tfshim.Field, v cty.Value) (cty.Value, bool) {
 	v, marks := v.Unmark()
 	var changed map[string]cty.Value
 	for name, field := range object.Fields {
-		if field.Form != tfshim.Block && field.Form != tfshim.GroupBlock || !v.Type().HasAttribute(name) {
+		if !field.IsBlock() || !v.Type().HasAttribute(name) {
 			continue
 		}
 		if normal, differs := block(field, v.GetAttr(name)); differs {
@@ -113,7 +113,7 @@ func elements(field *tfshim.Field, v cty.Value) (cty.Value, bool) {
 
 func hasBlocks(object *tfshim.Field) bool {
 	for _, field := range object.Fields {
-		if field.Form == tfshim.Block || field.Form == tfshim.GroupBlock {
+		if field.IsBlock() {
 			return true
 		}
 	}

@@ -109,38 +109,8 @@ func (f *Field) Type() cty.Type {
 // IsSequence reports whether the field is a List or a Set.
 func (f *Field) IsSequence() bool { return f.Kind == List || f.Kind == Set }
 
+// IsBlock reports whether the field's Form is Block or GroupBlock.
+func (f *Field) IsBlock() bool { return f.Form == Block || f.Form == GroupBlock }
+
 // IsConfigurable reports whether a user may set the field.
 func (f *Field) IsConfigurable() bool { return f.Required || f.Optional || !f.Computed }
-
-// FieldOfType describes a type that has no schema of its own. Members of its objects are Optional.
-func FieldOfType(t cty.Type) *Field {
-	switch {
-	case t == cty.String:
-		return &Field{Kind: String}
-	case t == cty.Number:
-		return &Field{Kind: Number}
-	case t == cty.Bool:
-		return &Field{Kind: Bool}
-	case t.IsListType():
-		return &Field{Kind: List, Elem: FieldOfType(t.ElementType())}
-	case t.IsSetType():
-		return &Field{Kind: Set, Elem: FieldOfType(t.ElementType())}
-	case t.IsMapType():
-		return &Field{Kind: Map, Elem: FieldOfType(t.ElementType())}
-	case t.IsObjectType():
-		members := make(map[string]*Field, len(t.AttributeTypes()))
-		for name, memberType := range t.AttributeTypes() {
-			members[name] = FieldOfType(memberType)
-			members[name].Optional = true
-		}
-		return &Field{Kind: Object, Fields: members}
-	case t.IsTupleType():
-		items := make([]*Field, t.Length())
-		for i, itemType := range t.TupleElementTypes() {
-			items[i] = FieldOfType(itemType)
-		}
-		return &Field{Kind: Tuple, Items: items}
-	default:
-		return &Field{Kind: Dynamic}
-	}
-}

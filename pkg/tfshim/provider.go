@@ -19,6 +19,17 @@ const (
 	Functions
 )
 
+// String returns what messages call a member of the category, such as "data source".
+func (c Category) String() string {
+	return map[Category]string{
+		Resources:          "resource",
+		DataSources:        "data source",
+		EphemeralResources: "ephemeral resource",
+		ListResources:      "list resource",
+		Functions:          "function",
+	}[c]
+}
+
 // Schema describes a resource, a data source, an ephemeral or list resource, or a provider's configuration.
 type Schema struct {
 	// Root is an Object of Form Block.

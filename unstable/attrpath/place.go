@@ -147,8 +147,14 @@ func kindOf(ty cty.Type) tfshim.Kind {
 		return tfshim.Object
 	case ty.IsTupleType():
 		return tfshim.Tuple
+	case ty == cty.String:
+		return tfshim.String
+	case ty == cty.Number:
+		return tfshim.Number
+	case ty == cty.Bool:
+		return tfshim.Bool
 	}
-	return tfshim.FieldOfType(ty).Kind
+	return tfshim.Dynamic
 }
 
 // accepts reports whether a value of that type can stand for the field, looking at the outermost level alone.

@@ -92,7 +92,7 @@ func fill[E any, P entry[E]](p *Provider, category tfshim.Category, entries *map
 		token := e.token()
 		explicit := *token != ""
 		if err := strategy(name, e); err != nil {
-			faults = append(faults, fmt.Errorf("%s %q: %w", tokenname.Nouns[category], name, err))
+			faults = append(faults, fmt.Errorf("%s %q: %w", category, name, err))
 			continue
 		}
 		if explicit || *token == "" {

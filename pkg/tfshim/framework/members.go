@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/trestle-iac/trestle/internal/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
@@ -56,7 +55,7 @@ func index[T any](ctx context.Context, category tfshim.Category, prefix string, 
 	for _, construct := range constructors {
 		m := describe(ctx, prefix, construct())
 		if _, taken := members[m.name]; taken {
-			return nil, fmt.Errorf("the provider defines the %s %q twice", protoschema.Noun(category), m.name)
+			return nil, fmt.Errorf("the provider defines the %s %q twice", category, m.name)
 		}
 		members[m.name] = m
 	}

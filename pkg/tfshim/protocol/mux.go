@@ -43,7 +43,7 @@ func (m *mux) findOwners(category tfshim.Category) (map[string]int, error) {
 		for _, name := range names {
 			if first, taken := owners[name]; taken {
 				clashes = append(clashes, fmt.Errorf("muxed providers %d and %d both define the %s %q; remove it from one",
-					first+1, i+1, protoschema.Noun(category), name))
+					first+1, i+1, category, name))
 			}
 			owners[name] = i
 		}
