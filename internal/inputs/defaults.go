@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/match"
 	"github.com/trestle-iac/trestle/internal/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -83,8 +85,12 @@ func pairOld(s *shape.Shape, elems, olds []resource.PropertyValue) []resource.Pr
 		copy(paired, olds)
 		return paired
 	}
-	for j, i := range locateInputs(s, olds, elems) {
-		if i >= 0 {
+	earlier := make([]cty.Value, len(olds))
+	for j, old := range olds {
+		earlier[j], _ = marshal.ToTerraform(s.Elem, old, marshal.Stored, nil)
+	}
+	for j, i := range match.Locate(s, earlier, elems, true) {
+		if i != match.None {
 			paired[i] = olds[j]
 		}
 	}

@@ -130,12 +130,3 @@ func driftedSequence(s *shape.Shape, input []resource.PropertyValue, prior, fres
 	}
 	return resource.NewProperty(append(updated, inOrder...))
 }
-
-// locateInputs pairs the old inputs of a set with the new ones that they came from.
-func locateInputs(s *shape.Shape, olds, news []resource.PropertyValue) []int {
-	elems := make([]cty.Value, len(olds))
-	for i, old := range olds {
-		elems[i], _ = marshal.ToTerraform(s.Elem, old, marshal.Stored, nil)
-	}
-	return match.Locate(s, elems, news, true)
-}

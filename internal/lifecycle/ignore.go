@@ -41,10 +41,14 @@ func ParseIgnored(texts []string) (Ignored, error) {
 // A wildcard in a set pairs the elements that differ only in what is ignored; an index into a set is left to the
 // engine, which knows the order of the inputs.
 func (paths Ignored) Config(s *shape.Shape, prior, config cty.Value) cty.Value {
-	if paths.everything() && !prior.IsNull() {
+	switch {
+	case len(paths) == 0:
+		return config
+	case paths.everything() && !prior.IsNull():
 		return withoutComputed(s, prior)
 	}
-	return paths.apply(s, prior, config)
+	// Ignoring may leave a dynamic value as it was, but for its type.
+	return KeepDynamicTypes(s, prior, paths.apply(s, prior, config))
 }
 
 // Planned is Config for the plan of a legacy SDK provider, which may plan changes that the config does not ask for.

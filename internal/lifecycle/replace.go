@@ -56,8 +56,3 @@ func descend(s *shape.Shape, v cty.Value, step cty.PathStep) (*shape.Shape, cty.
 	}
 	return nil, cty.NilVal
 }
-
-// WithoutWriteOnly returns a value as it may be stored.
-func WithoutWriteOnly(s *shape.Shape, v cty.Value) cty.Value {
-	return values.Without(s, v, shape.WriteOnlys, func(field *shape.Shape) bool { return field.WriteOnly })
-}

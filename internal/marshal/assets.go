@@ -9,11 +9,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/archive"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
@@ -28,11 +31,16 @@ type Assets struct {
 	Used map[string]string
 
 	sources map[string]resource.PropertyValue
+	// binaries holds the contents that are not UTF-8, by what JSON makes of them.
+	binaries map[string]string
 }
 
 // NewAssets returns an Assets that knows nothing.
 func NewAssets() *Assets {
-	return &Assets{Stored: map[string]string{}, Used: map[string]string{}, sources: map[string]resource.PropertyValue{}}
+	return &Assets{
+		Stored: map[string]string{}, Used: map[string]string{},
+		sources: map[string]resource.PropertyValue{}, binaries: map[string]string{},
+	}
 }
 
 // Hash returns the hash of an asset or archive.
@@ -65,8 +73,29 @@ func (a *Assets) Translate(how info.AssetTranslation, v resource.PropertyValue) 
 		}
 		a.Used[hash] = text
 	}
-	a.sources[cty.NormalizeString(text)] = v
+	normal := cty.NormalizeString(text)
+	a.sources[normal] = v
+	if !utf8.ValidString(text) {
+		a.binaries[cty.NormalizeString(ValidText(text))] = text
+		if normal != text {
+			err = cmp.Or(err, errors.New("the provider takes these contents as text, and Terraform's Unicode normalisation would damage them"))
+		}
+	}
 	return text, true, err
+}
+
+// Restore gives a state that has come through JSON its assets' exact contents again.
+func (a *Assets) Restore(s *shape.Shape, v cty.Value) cty.Value {
+	if len(a.binaries) == 0 || !s.Has(shape.Assets) || !values.Present(v) {
+		return v
+	}
+	if s.Info.Asset == nil {
+		return values.Rewrite(s, v, a.Restore)
+	}
+	if exact, found := a.binaries[v.AsString()]; found {
+		return cty.StringVal(exact)
+	}
+	return v
 }
 
 // contentsOf returns a function that writes the contents, or nil if there is only a hash.

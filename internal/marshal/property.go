@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -78,6 +79,15 @@ func Secret(v resource.PropertyValue) resource.PropertyValue {
 
 // Unknown returns Pulumi's unknown value.
 func Unknown() resource.PropertyValue { return resource.MakeComputed(resource.NewProperty("")) }
+
+// ValidText replaces each byte that is not UTF-8, which neither the wire nor JSON can carry, as Terraform does in
+// its state.
+func ValidText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
+}
 
 func describe(v resource.PropertyValue) string {
 	switch {

@@ -72,7 +72,7 @@ func (c *call) describe(err error) string {
 }
 
 // shown returns a message as it may be sent.
-func (c *call) shown(message string) string { return validText(c.server.redactor.Redact(message)) }
+func (c *call) shown(message string) string { return marshal.ValidText(c.server.redactor.Redact(message)) }
 
 func (c *call) warnf(format string, args ...any) {
 	c.server.log(c.ctx, diag.Warning, c.urn, fmt.Sprintf(format, args...))
@@ -97,7 +97,7 @@ func (c *call) failures(err error) ([]*pulumirpc.CheckFailure, error) {
 	}
 	failures := make([]*pulumirpc.CheckFailure, len(problems))
 	for i, problem := range problems {
-		failures[i] = &pulumirpc.CheckFailure{Property: validText(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
+		failures[i] = &pulumirpc.CheckFailure{Property: marshal.ValidText(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
 	}
 	return failures, nil
 }

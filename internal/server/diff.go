@@ -89,7 +89,7 @@ func diffResponse(changes []diff.Change) *pulumirpc.DiffResponse {
 			entry.Kind = diffKinds[c.Kind][1]
 			response.Replaces = append(response.Replaces, property)
 		}
-		response.DetailedDiff[validText(marshal.PathText(c.Path))] = entry
+		response.DetailedDiff[marshal.ValidText(marshal.PathText(c.Path))] = entry
 	}
 	response.Diffs, response.Replaces = slices.Compact(response.Diffs), slices.Compact(response.Replaces)
 	return response

@@ -73,5 +73,5 @@ func textOf(primitive cty.Value) string {
 	if err != nil {
 		return ""
 	}
-	return validText(text.AsString())
+	return marshal.ValidText(text.AsString())
 }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/trestle-iac/trestle/internal/client"
+	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -66,7 +67,7 @@ func (o *operation) list(request *pulumirpc.ListRequest, send func(*pulumirpc.Li
 			sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Continuation_{Continuation: next}})
 			return false
 		}
-		result := &pulumirpc.ListResponse_Result{Id: o.listedID(object, args), Name: validText(name)}
+		result := &pulumirpc.ListResponse_Result{Id: o.listedID(object, args), Name: marshal.ValidText(name)}
 		sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Result_{Result: result}})
 		return sendErr == nil && seen < limit
 	})

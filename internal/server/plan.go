@@ -30,7 +30,7 @@ func (c change) isNone() bool {
 func (o *operation) plan(prior client.Object, config cty.Value, ignored lifecycle.Ignored) (change, error) {
 	root := o.resource.Root
 	c := change{prior: prior, config: lifecycle.KeepDynamicTypes(root, prior.Value, config), ignored: ignored}
-	config = lifecycle.KeepDynamicTypes(root, prior.Value, ignored.Config(root, prior.Value, c.config))
+	config = ignored.Config(root, prior.Value, c.config)
 
 	var err error
 	if c.planned, err = o.provider.Plan(o.ctx, prior, lifecycle.Proposed(root, prior.Value, config), config); err != nil {

@@ -37,7 +37,11 @@ func (o *operation) open(id string, outputs resource.PropertyMap) (prior, error)
 			stored.Misfits, marshal.DeltaKey)
 	}
 	object, err := o.provider.Upgrade(o.ctx, stored)
-	return prior{Object: object, Status: stored.Status}, err
+	if err != nil {
+		return prior{}, err
+	}
+	object.Value = o.assets.Restore(o.resource.Root, object.Value)
+	return prior{Object: object, Status: stored.Status}, nil
 }
 
 // migrate runs the author's callbacks on stored outputs, and returns them with their schema version.

@@ -118,6 +118,26 @@ func TestUpgraderFromVersionZero(t *testing.T) {
 	require.Equal(t, `"A"`, c.member(c.prior, "label"))
 }
 
+func TestStateThatRecordsNoVersion(t *testing.T) {
+	for isZero, note := range map[bool]string{false: "a", true: "upgraded"} {
+		c := newCloud(t)
+		old := declare(t, c.sdk(fields{"note": text()})).Up("{note: a}")
+		delete(old.Outputs, marshal.MetaKey)
+		delete(old.Outputs, marshal.DeltaKey)
+
+		v2 := c.sdkResource(fields{"note": text()})
+		v2.SchemaVersion, v2.StateUpgraders = 1, []schema.StateUpgrader{{
+			Type: v2.CoreConfigSchema().ImpliedType(),
+			Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+				return map[string]any{"id": state["id"], "note": "upgraded"}, nil
+			},
+		}}
+		p := c.sdkProvider(v2)
+		p.EnableZeroDefaultSchemaVersion = isZero
+		require.Empty(t, under(t, old, p).Diff("{note: "+note+"}"))
+	}
+}
+
 func TestMigrateStateGetsTheFlatmap(t *testing.T) {
 	c := newCloud(t)
 	shared := fields{"note": text(), "steps": collection(schema.TypeList, schema.TypeString), "tags": collection(schema.TypeMap, schema.TypeString)}

@@ -216,6 +216,19 @@ func TestAssetsAreKnownByTheirHash(t *testing.T) {
 	})
 }
 
+func TestContentsThatAreNotText(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		p.Resources[thingName].Fields = overrides{"note": {Asset: &info.AssetTranslation{Kind: info.BytesArchive}}}
+		r := declare(t, p).Up("{note: !archive one}")
+		require.Empty(t, r.Diff("{note: !archive one}"))
+		require.Empty(t, r.Refresh())
+		require.Equal(t, enginetest.Text(enginetest.Value(t, "!archive one")), r.Output("note"))
+		r.Up("{note: !archive one}")
+		require.NotContains(t, c.calls, "update")
+		require.Len(t, r.Diff("{note: !archive two}"), 1)
+	})
+}
+
 func TestTheContentsOfASensitiveAssetAreSecret(t *testing.T) {
 	forBoth(t, func(t *testing.T, _ *cloud, p *info.Provider) {
 		p.Resources[thingName].Fields = overrides{"password": {Asset: &info.AssetTranslation{Kind: info.BytesAsset}}}

@@ -3,12 +3,12 @@ package server
 import (
 	"errors"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/state"
 	"github.com/trestle-iac/trestle/internal/values"
 )
@@ -101,7 +101,7 @@ func readWire(v *structpb.Value, levels int) (read resource.PropertyValue, err e
 func wire(properties resource.PropertyMap) *structpb.Struct {
 	fields := make(map[string]*structpb.Value, len(properties))
 	for key, v := range properties {
-		fields[validText(string(key))] = writeWire(v)
+		fields[marshal.ValidText(string(key))] = writeWire(v)
 	}
 	return &structpb.Struct{Fields: fields}
 }
@@ -109,7 +109,7 @@ func wire(properties resource.PropertyMap) *structpb.Struct {
 func writeWire(v resource.PropertyValue) *structpb.Value {
 	switch given := v.V.(type) {
 	case string:
-		return structpb.NewStringValue(validText(given))
+		return structpb.NewStringValue(marshal.ValidText(given))
 	case *resource.Secret:
 		return structpb.NewStructValue(wire(resource.PropertyMap{resource.SigKey: resource.NewProperty(resource.SecretSig), "value": given.Element}))
 	case resource.PropertyMap:
@@ -126,12 +126,4 @@ func writeWire(v resource.PropertyValue) *structpb.Value {
 		panic(err) // what is left came from the wire, or is a null, a bool or a number
 	}
 	return written
-}
-
-// validText replaces each byte that is not UTF-8, which the wire cannot carry, as Terraform does in its state.
-func validText(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	return string([]rune(text))
 }

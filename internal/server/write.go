@@ -50,6 +50,7 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.UpdateResponse, error) {
 		olds, oldInputs, news := o.outputs(request.GetOlds()), o.inputs(request.GetOldInputs()), o.inputs(request.GetNews())
+		// Old state may lack the contents of an asset that it shares with the new inputs.
 		o.learnAssets(news)
 		stored, err := o.open(request.GetId(), olds)
 		if err != nil {

@@ -160,14 +160,3 @@ func Rewrite(s *shape.Shape, v cty.Value, rewrite func(*shape.Shape, cty.Value) 
 	}
 	return v
 }
-
-// Without returns a value in which each field that has the trait, and satisfies the test, is null.
-func Without(s *shape.Shape, v cty.Value, trait shape.Traits, test func(*shape.Shape) bool) cty.Value {
-	switch {
-	case !s.Has(trait):
-		return v
-	case test(s):
-		return cty.NullVal(s.Type)
-	}
-	return Rewrite(s, v, func(child *shape.Shape, v cty.Value) cty.Value { return Without(child, v, trait, test) })
-}
