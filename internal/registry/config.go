@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -17,7 +16,6 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/hashicorp/terraform-svchost/auth"
-	"golang.org/x/text/encoding"
 
 	"github.com/trestle-iac/trestle/internal/textfile"
 )
@@ -51,16 +49,13 @@ func loadConfig(warn printer) (*cliConfig, error) {
 	config := &cliConfig{tokens: map[svchost.Hostname]string{}, services: map[svchost.Hostname]map[string]any{}}
 	for _, file := range configFiles() {
 		text, err := textfile.Read(file, maxConfigBytes)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		if errors.Is(err, fs.ErrNotExist) {
 			warn("The CLI config file %s does not exist", file)
 			continue
-		case errors.Is(err, encoding.ErrInvalidUTF8):
-			err = errEncoding
-		case err == nil:
-			err = config.add(file, text)
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the CLI config: %w", err)
 		}
-		if err != nil {
+		if err := config.add(file, text); err != nil {
 			return nil, fmt.Errorf("reading the CLI config %s: %w", file, err)
 		}
 	}
@@ -77,8 +72,6 @@ func loadConfig(warn printer) (*cliConfig, error) {
 	return config, nil
 }
 
-var errEncoding = errors.New("its encoding is not recognised; save it as UTF-8")
-
 // errSyntax stands in for the messages of the HCL library, which quote text that may be a token.
 var errSyntax = errors.New("not valid HCL or JSON; check the braces, the quotes, and that backslashes are doubled")
 
@@ -90,8 +83,9 @@ func (c *cliConfig) add(file string, text []byte) (err error) {
 			err = errSyntax
 		}
 	}()
-	if !utf8.Valid(text) || bytes.Contains(text, []byte{0}) {
-		return errEncoding
+	// The library's JSON parser takes a NUL for the end of the file.
+	if bytes.Contains(text, []byte{0}) {
+		return errors.New("it has a NUL byte; save it as UTF-8")
 	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxConfigBrackets {
 		return fmt.Errorf("it has more than the limit of %d blocks and lists", maxConfigBrackets)

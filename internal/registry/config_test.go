@@ -172,6 +172,8 @@ func TestBadConfig(t *testing.T) {
 		`credentials "a.invalid" { token = ["hunter2"] }`:                     "token must be a string",
 		`credentials { token = "hunter2" }`:                                   "must hold only blocks",
 		`{"credentials": hunter2}`:                                            "not valid HCL or JSON",
+		"{\x00}\x00":                                                          "it has a NUL byte",
+		"\ufeff# caf\xe9\n":                                                   "save it as UTF-8",
 		"# caf\xe9\n":                                                         "save it as UTF-8",
 		`provider_installation = 1`:                                           "must be a block",
 		installation(`filesystem_mirror { path = "C:\mirror" }`):              "backslashes are doubled",

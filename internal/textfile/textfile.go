@@ -27,13 +27,13 @@ func Read(path string, limit int64) ([]byte, error) {
 	}
 	text, err := Decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
 	}
 	return text, nil
 }
 
-// Decode turns text that may start with a byte order mark into UTF-8. Without one, it must be UTF-8.
+// Decode returns valid UTF-8 with no byte order mark. The data must be UTF-8, unless its mark says UTF-16.
 func Decode(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	return text, err
 }

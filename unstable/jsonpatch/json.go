@@ -9,7 +9,6 @@ import (
 	"maps"
 	"math/big"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/trestle-iac/trestle/internal/textfile"
 	"github.com/trestle-iac/trestle/internal/values"
@@ -23,7 +22,7 @@ type (
 
 func decodeObject(data []byte) (object, error) {
 	data, err := textfile.Decode(data)
-	if err != nil || !utf8.Valid(data) {
+	if err != nil {
 		return nil, errors.New("not valid UTF-8")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

@@ -14,9 +14,10 @@ import (
 // Operation is one step of a patch. A slice of them marshals to an RFC 6902 document.
 type Operation struct {
 	// Op is "add", "replace" or "remove".
-	Op   string `json:"op"`
+	Op string `json:"op"`
+	// Path is a JSON pointer, such as "/Code/S3Key".
 	Path string `json:"path"`
-	// Value may hold secrets.
+	// Value is empty for "remove". It may hold secrets.
 	Value json.RawMessage `json:"value,omitempty"`
 }
 
