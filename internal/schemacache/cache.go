@@ -12,6 +12,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/natefinch/atomic"
 )
 
 // Get returns what build returns, from the cache if it is there. There is one file for each name and list of paths,
@@ -122,15 +124,5 @@ func (e entry) store(body []byte) error {
 	if err := os.MkdirAll(filepath.Dir(e.file), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(e.file), "partial-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name()) //nolint:errcheck // It is gone if all went well.
-	_, headerErr := file.Write(e.header(body))
-	_, bodyErr := file.Write(body)
-	if err := errors.Join(headerErr, bodyErr, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), e.file)
+	return atomic.WriteFile(e.file, io.MultiReader(bytes.NewReader(e.header(body)), bytes.NewReader(body)))
 }
