@@ -2,13 +2,8 @@ package server
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"log"
-	"maps"
-	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -16,6 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
+
+	"github.com/trestle-iac/trestle/internal/providerlog"
 )
 
 func (s *Server) logTo(host *provider.HostClient) {
@@ -36,7 +33,7 @@ func (s *Server) log(ctx context.Context, severity diag.Severity, urn resource.U
 // providerLog passes on a line of a linked provider's log. As under Terraform, it is shown only if TF_LOG asks for
 // its level; otherwise it is a debug message, or nothing if it is a trace.
 func (s *Server) providerLog(ctx context.Context, urn resource.URN, level hclog.Level, message string) {
-	switch asked := hclog.LevelFromString(os.Getenv("TF_LOG")); {
+	switch asked := providerlog.Asked(); {
 	case asked != hclog.NoLevel && level >= asked && level >= hclog.Warn:
 		s.log(ctx, diag.Warning, urn, message)
 	case asked != hclog.NoLevel && level >= asked:
@@ -71,17 +68,8 @@ func (s *Server) captureStandardLog() {
 // Package tflogtest has the only constructor of a root logger that takes a writer.
 func (s *Server) withProviderLog(ctx context.Context, urn resource.URN) context.Context {
 	return tflogtest.RootLogger(ctx, lineWriter(func(line []byte) {
-		var entry map[string]any
-		if json.Unmarshal(line, &entry) != nil {
-			return
+		if message, level, ok := providerlog.Format(line); ok {
+			s.providerLog(ctx, urn, level, message)
 		}
-		level := fmt.Sprint(entry["@level"])
-		message := fmt.Sprintf("[%s] %v", strings.ToUpper(level), entry["@message"])
-		for _, key := range slices.Sorted(maps.Keys(entry)) {
-			if !strings.HasPrefix(key, "@") {
-				message += fmt.Sprintf(" %s=%v", key, entry[key])
-			}
-		}
-		s.providerLog(ctx, urn, hclog.LevelFromString(level), message)
 	}))
 }

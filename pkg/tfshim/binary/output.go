@@ -3,18 +3,16 @@ package binary
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/trestle-iac/trestle/internal/providerlog"
 )
 
 const (
@@ -37,12 +35,7 @@ type output struct {
 }
 
 func newOutput(log func(string)) *output {
-	level := hclog.Info
-	if asked := cmp.Or(os.Getenv("TF_LOG_PROVIDER"), os.Getenv("TF_LOG")); asked != "" {
-		// As in Terraform, a value that is no level means TRACE.
-		level = cmp.Or(hclog.LevelFromString(asked), hclog.Trace)
-	}
-	return &output{log: log, level: level}
+	return &output{log: log, level: cmp.Or(providerlog.Asked(), hclog.Info)}
 }
 
 // logEnvironment sets the levels of the provider's loggers, which would otherwise format and send every trace line.
@@ -112,7 +105,10 @@ func (o *output) add(raw []byte, level hclog.Level) {
 	if level < o.level && verbose {
 		return
 	}
-	line := readable(raw)
+	line, _, structured := providerlog.Format(raw)
+	if !structured {
+		line = strings.ToValidUTF8(string(raw), "\uFFFD")
+	}
 	if level == hclog.NoLevel || level >= o.level {
 		o.log(line)
 	}
@@ -125,21 +121,6 @@ func (o *output) add(raw []byte, level hclog.Level) {
 		return
 	}
 	o.tail = append(o.tail[max(0, len(o.tail)+1-keptLines):], fmt.Sprintf("%.*s", keptWidth, line))
-}
-
-// readable turns a structured log line into text, and returns any other as it is.
-func readable(raw []byte) string {
-	var entry map[string]any
-	if json.Unmarshal(raw, &entry) != nil || entry["@message"] == nil {
-		return strings.ToValidUTF8(string(raw), "\uFFFD")
-	}
-	text := fmt.Appendf(nil, "[%s] %v", strings.ToUpper(fmt.Sprint(entry["@level"])), entry["@message"])
-	for _, key := range slices.Sorted(maps.Keys(entry)) {
-		if !strings.HasPrefix(key, "@") {
-			text = fmt.Appendf(text, " %s=%v", key, entry[key])
-		}
-	}
-	return string(text)
 }
 
 // last returns the kept lines as the end of a message, or nothing.

@@ -17,8 +17,8 @@ import (
 
 // Options says how to run a provider.
 type Options struct {
-	// Log is given each line that the provider logs or prints, and may be nil. Lines below the level that TF_LOG
-	// names, by default INFO, are left out.
+	// Log is given each line that the provider logs or prints, and may be nil. Lines below the level that
+	// TF_LOG_PROVIDER or TF_LOG names, by default INFO, are left out. It may be called from several goroutines.
 	Log func(line string)
 }
 
