@@ -36,8 +36,7 @@ func genResource(t *rapid.T) *Resource {
 
 // draw gives a normalised value of a resource, and its properties.
 func (g valueGen) draw(t *rapid.T, r *Resource) (cty.Value, resource.PropertyMap) {
-	properties, err := r.converter.FromTerraform(g.object(t, r.root))
-	require.NoError(t, err)
+	properties := r.properties(g.object(t, r.root))
 	value, err := r.normalized(properties)
 	require.NoError(t, err)
 	return value, properties
@@ -229,8 +228,7 @@ func TestClassicDiffAgreesWithThePlan(t *testing.T) {
 		require.NoError(t, err)
 		require.Empty(t, created.Diagnostics)
 		// Both sides start from the outputs, in which a flattened list that is empty has become null.
-		outputs, err := r.converter.FromTerraform(decode(t, r.root, created.NewState))
-		require.NoError(t, err)
+		outputs := r.properties(decode(t, r.root, created.NewState))
 		prior, err := r.normalized(outputs)
 		require.NoError(t, err)
 

@@ -14,8 +14,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
+	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/pkg/convert"
+	"github.com/trestle-iac/trestle/internal/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -28,13 +29,13 @@ import (
 //
 // The flat form has no secrets, so it holds their values in the clear. A Resource is safe for concurrent use.
 type Resource struct {
-	sdk       *schema.Resource
-	root      *tfshim.Field
-	shape     *shape.Shape
-	converter *convert.Converter
+	sdk   *schema.Resource
+	root  *tfshim.Field
+	shape *shape.Shape
 }
 
-// NewResource returns the conversions of a resource or data source, with an author's overrides, which may be nil.
+// NewResource returns the conversions of a resource or data source, with an author's overrides of its fields, which
+// may be nil.
 func NewResource(r *schema.Resource, fields map[string]*info.Schema) (*Resource, error) {
 	if r == nil {
 		return nil, errors.New("the resource is nil")
@@ -43,15 +44,11 @@ func NewResource(r *schema.Resource, fields map[string]*info.Schema) (*Resource,
 	if err != nil {
 		return nil, fmt.Errorf("the resource's schema is invalid: %w", err)
 	}
-	converter, err := convert.New(described.Root, fields)
-	if err != nil {
-		return nil, err
-	}
 	compiled, err := shape.Compile(described.Root, fields)
 	if err != nil {
 		return nil, err
 	}
-	return &Resource{sdk: r, root: described.Root, shape: compiled, converter: converter}, nil
+	return &Resource{sdk: r, root: described.Root, shape: compiled}, nil
 }
 
 // Inputs converts properties to Terraform inputs, as the SDK derives them from a configuration: fields have their
@@ -124,7 +121,11 @@ func (r *Resource) Properties(state *terraform.InstanceState) (_ resource.Proper
 	if err != nil {
 		return nil, err
 	}
-	return r.converter.FromTerraform(value)
+	return r.properties(value), nil
+}
+
+func (r *Resource) properties(value cty.Value) resource.PropertyMap {
+	return marshal.Object(marshal.Decoder{}.Value(r.shape, value))
 }
 
 func (r *Resource) unflatten(id string, attributes map[string]string) (cty.Value, error) {
@@ -152,14 +153,13 @@ func (r *Resource) withoutTimeouts(value cty.Value) cty.Value {
 	return cty.ObjectVal(members)
 }
 
-// normalized converts properties to a value without marks, in which no block is null.
+// normalized converts properties to a value in which no block is null.
 func (r *Resource) normalized(properties resource.PropertyMap) (cty.Value, error) {
-	value, err := r.converter.ToTerraform(properties)
-	if err != nil {
-		return cty.NilVal, err
+	held, problems := marshal.ToTerraform(r.shape, resource.NewProperty(properties), marshal.Typed, nil)
+	if len(problems) > 0 {
+		return cty.NilVal, problems
 	}
-	value, _ = value.UnmarkDeep()
-	return normalize.Blocks(r.root, value), nil
+	return values.Release(r.shape, normalize.Blocks(r.root, held)), nil
 }
 
 func (r *Resource) sdkType() sdkcty.Type { return r.sdk.CoreConfigSchema().ImpliedType() }
