@@ -122,6 +122,13 @@ func TestSet(t *testing.T) {
 	}
 }
 
+func TestAbsentBlocksWithDynamicMembersAreNormalised(t *testing.T) {
+	root := &tfshim.Field{Kind: tfshim.Object, Fields: fields{"name": text, "step": {Kind: tfshim.Dynamic, Form: tfshim.Block}}}
+	got, err := attrpath.Set(root, cty.NullVal(root.Type()), cty.GetAttrPath("name"), str("a"))
+	require.NoError(t, err)
+	same(t, normalize.Blocks(root, cty.ObjectVal(attrs{"name": str("a"), "step": untyped})), got)
+}
+
 func TestSetRefusesWhatDoesNotFit(t *testing.T) {
 	at, secret := cty.GetAttrPath, str("hunter2")
 	deep, long := secret, at("any")

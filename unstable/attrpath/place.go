@@ -103,9 +103,11 @@ func (p *place) element() *place {
 
 // absent is the value of a field that nobody set.
 func (p *place) absent() (cty.Value, error) {
-	emptyCollection := p.field.Form == tfshim.Block && p.field.Kind != tfshim.Object
-	if !emptyCollection && p.field.Form != tfshim.GroupBlock {
+	switch {
+	case !p.field.IsBlock(), p.field.Form == tfshim.Block && p.field.Kind == tfshim.Object:
 		return cty.NullVal(p.ty), nil
+	case p.field.Kind == tfshim.Dynamic:
+		return cty.EmptyTupleVal, nil
 	}
 	empty, err := open(p, cty.NullVal(p.ty))
 	if err != nil {
