@@ -24,10 +24,11 @@ import (
 )
 
 func Example() {
-	root := st.FieldOfType(cty.Object(map[string]cty.Type{
-		"cache_rule": cty.Set(cty.Object(map[string]cty.Type{"max_age": cty.Number})),
-		"note":       cty.String,
-	}))
+	rule := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"max_age": {Kind: tfshim.Number}}}
+	root := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{
+		"cache_rule": {Kind: tfshim.Set, Elem: rule},
+		"note":       {Kind: tfshim.String},
+	}}
 	converter, _ := convert.New(root, nil)
 
 	value, _ := converter.ToTerraform(resource.NewPropertyMapFromMap(map[string]any{"cacheRules": []any{map[string]any{"maxAge": 60}}}))

@@ -12,7 +12,8 @@ import (
 //
 // Attributes stay as they are, with all that is inside them: that covers SDKv2 collections with ConfigMode attribute
 // and computed-only ones. An unknown value stays unknown, an absent single block stays null, and so does a null v.
-// Marks are kept. Any part of v that does not have the schema's type is left alone.
+// An absent [tfshim.GroupBlock] becomes an object of absent members. Marks are kept. Any part of v that does not have
+// the schema's type is left alone.
 func Blocks(root *tfshim.Field, v cty.Value) cty.Value {
 	v, _ = members(root, v)
 	return v

@@ -7,7 +7,7 @@ import "github.com/zclconf/go-cty/cty"
 // Kind is the outermost type of a field.
 type Kind uint8
 
-// The kinds of field.
+// The kinds of field are Terraform's types. A Dynamic value may have any type.
 const (
 	String Kind = iota
 	Number
@@ -29,13 +29,16 @@ const (
 	Attribute Form = iota
 	// NestedAttribute is an object, or a collection of objects, whose fields have flags of their own.
 	NestedAttribute
-	// Block is like NestedAttribute, but an absent collection is empty instead of null.
+	// Block is like NestedAttribute, but an absent collection is empty instead of null. As in Terraform, a list or
+	// map of blocks with a dynamic attribute inside is one Dynamic value.
 	Block
 	// GroupBlock is an object that is never null.
 	GroupBlock
 )
 
 // Field describes a value: a whole resource, one of its attributes or blocks, or an element of a collection.
+// A collection must have an Elem, and no Field may contain itself.
+//
 // A Field is not changed once an adapter has returned it, so one may be shared between several parents.
 type Field struct {
 	Kind Kind
@@ -48,13 +51,16 @@ type Field struct {
 	// Items describes the members of a Tuple.
 	Items []*Field
 
+	// Required and Optional say whether a user must or may set the field, and Computed that the provider may.
 	// A block is Required when it must have an element, and Computed when an SDKv2 schema says so.
 	// Members of an object type that carries no flags are Optional.
 	Required, Optional, Computed bool
-	Sensitive, WriteOnly         bool
+	// A Sensitive value is secret. A WriteOnly one is too, and is never in the provider's state.
+	Sensitive, WriteOnly bool
 	// MinItems and MaxItems bound a List or Set. Zero means no bound.
 	MinItems, MaxItems int
 
+	// Description is the provider's own, in Markdown or plain text.
 	Description string
 	// Deprecation is the message for a deprecated field, and empty for any other.
 	Deprecation string

@@ -33,10 +33,11 @@ func (c Category) String() string {
 // Schema describes a resource, a data source, an ephemeral or list resource, or a provider's configuration.
 type Schema struct {
 	// Root is an Object of Form Block.
-	Root    *Field
+	Root *Field
+	// Version is that of a resource's state. Older state is upgraded by the provider.
 	Version int64
 
-	// Identity is the Object that identifies a resource, or nil.
+	// Identity is the Object that identifies a resource, or nil. It has a version of its own.
 	Identity        *Field
 	IdentityVersion int64
 
@@ -45,18 +46,21 @@ type Schema struct {
 
 	// LinkedSDK marks a schema read from a linked SDKv2 provider. These are stored, and named, by rules of their own.
 	LinkedSDK bool
-	// Flatmap writes a value of Root in the SDK's flat form. It is nil unless LinkedSDK is set.
+	// Flatmap writes a value of Root in the SDK's flat form. It may be nil, and is unless LinkedSDK is set.
 	// Sets in the value may be given as lists.
 	Flatmap func(cty.Value) (map[string]string, error)
 }
 
 // Function describes a provider-defined function.
 type Function struct {
+	// Parameters describes the fixed arguments, in order.
 	Parameters []Parameter
 	// Variadic describes each further argument, or is nil.
 	Variadic *Parameter
-	Result   *Field
+	// Result describes the one value that the function returns.
+	Result *Field
 
+	// Description and Deprecation are as in a Field.
 	Description string
 	Deprecation string
 }
@@ -103,6 +107,7 @@ type Server interface {
 
 // SelfValidator is a Provider that can check its own schemas. The check walks all of them, so only tfgen runs it.
 type SelfValidator interface {
+	// InternalValidate returns the faults that the provider's author must fix, or nil.
 	InternalValidate() error
 }
 

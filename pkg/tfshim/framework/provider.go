@@ -20,6 +20,7 @@ import (
 )
 
 // NewProvider adapts a Framework provider. Only the schemas that are used are built.
+// The result is also a [tfshim.SelfValidator].
 func NewProvider(p provider.Provider) tfshim.Provider {
 	a := &adapter{Provider: serve(p), source: p}
 	for i := range a.members {

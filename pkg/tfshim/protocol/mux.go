@@ -15,7 +15,7 @@ import (
 // has the type's name; two members with one name are an error. All members are configured, in order, and stopped.
 //
 // The configuration has every member's fields, and each member is given its own. Members that share a field must
-// agree on its type, and the first describes it.
+// agree on its type, and the first describes it. The result is also a [tfshim.SelfValidator].
 func Mux(members ...tfshim.Provider) tfshim.Provider {
 	m := &mux{members: members}
 	for i := range m.owners {
