@@ -7,162 +7,168 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
+
+	"github.com/trestle-iac/trestle/internal/enginetest"
 )
 
-const distribution = "testprovider:index/distribution:Distribution"
+const (
+	distribution    = "testprovider:index/distribution:Distribution"
+	getDistribution = "testprovider:index/getDistribution:getDistribution"
+)
 
-func cacheRules() list {
-	return list{
-		object{"pathPattern": "/static/*", "ttl": 86400, "compress": true},
-		object{
-			"pathPattern": "/api/*", "ttl": 0, "allowedMethods": list{"POST", "GET"},
-			"forwardedValues": object{"queryString": true, "headers": list{"Host", "Accept"}},
-		},
-		object{"pathPattern": "/img/*"},
-		object{"pathPattern": "/docs/*", "forwardedValues": object{}},
+// cacheRules returns the members of each rule.
+func cacheRules() []string {
+	return []string{
+		"pathPattern: /static/*, ttl: 86400, compress: true",
+		"pathPattern: /api/*, ttl: 0, allowedMethods: [POST, GET], forwardedValues: {queryString: true, headers: [Host, Accept]}",
+		"pathPattern: /img/*",
+		"pathPattern: /docs/*, forwardedValues: {}",
 	}
 }
 
-func site(rules list) object {
-	return object{
-		"aliases": list{"www.test", "a.test"}, "tags": object{"cost_center": "web", "a.b/c": "d"}, "signingKey": "hunter2",
-		"origin":         object{"host": "origin.test", "customHeaders": list{object{"name": "X-Site", "value": "1"}}},
-		"errorResponses": list{object{"status": 404, "page": "/404.html"}},
-		"cacheRules":     rules,
+// site returns a program. A property that is added at its end replaces the one of that name.
+func site(rules []string) string {
+	var objects []string
+	for _, rule := range rules {
+		objects = append(objects, "{"+rule+"}")
 	}
+	return `
+aliases: [www.test, a.test]
+tags: {cost_center: web, a.b/c: d}
+signingKey: hunter2
+origin: {host: origin.test, customHeaders: [{name: X-Site, value: "1"}]}
+errorResponses: [{status: 404, page: /404.html}]
+cacheRules: [` + strings.Join(objects, ", ") + "]\n"
 }
 
 // storedRules returns the stored distribution's rules by path.
-func (e engine) storedRules() map[string]object {
-	rules, stored := map[string]object{}, e.stored("distribution")["cache_rule"].(list)
+func (c cloud) storedRules() map[string]object {
+	rules, stored := map[string]object{}, c.stored("distribution")["cache_rule"].(list)
 	for _, rule := range stored {
 		rules[rule.(object)["path_pattern"].(string)] = rule.(object)
 	}
-	require.Len(e, rules, len(stored))
+	require.Len(c.T, rules, len(stored))
 	return rules
 }
 
 func TestUpdatingOneCacheRule(t *testing.T) {
-	for edited := range cacheRules() {
-		rules := cacheRules()
-		pattern := rules[edited].(object)["pathPattern"].(string)
-		t.Run(strings.Trim(pattern, "/*"), func(t *testing.T) {
-			e := start(t)
-			cdn := e.declare(distribution, "site").create(site(rules))
-			want := e.storedRules()
-			want[pattern]["ttl"] = 5.0
+	// The diff is against the old inputs, which lack a ttl that was left to its default.
+	for edited, test := range []struct{ pattern, want string }{
+		{"/static/*", "~ cacheRules[0].ttl: 86400 => 5"},
+		{"/api/*", "~ cacheRules[1].ttl: 0 => 5"},
+		{"/img/*", "+ cacheRules[2].ttl: 5"},
+		{"/docs/*", "+ cacheRules[3].ttl: 5"},
+	} {
+		t.Run(strings.Trim(test.pattern, "/*"), func(t *testing.T) {
+			c, rules := start(t), cacheRules()
+			cdn := c.Declare(distribution, "site").Up(site(rules))
+			want := c.storedRules()
+			want[test.pattern]["ttl"] = 5.0
 
-			// The diff is against the old inputs, which lack a ttl that was left to its default.
-			kind := "UPDATE"
-			if rules[edited].(object)["ttl"] == nil {
-				kind = "ADD"
+			rules[edited] += ", ttl: 5"
+			require.Equal(t, changes{test.want}, cdn.Diff(site(rules)))
+			_, diff, err := cdn.Plan(site(rules))
+			require.NoError(t, err)
+			path, old := fmt.Sprintf("cacheRules[%d]", edited), cdn.Output
+			if diff.GetDetailedDiff()[path+".ttl"].GetInputDiff() {
+				old = cdn.Input
 			}
-			rules[edited].(object)["ttl"] = 5
-			require.Equal(t, changes{fmt.Sprintf("cacheRules[%d].ttl", edited): kind}, cdn.diff(site(rules)))
-			_, olds := cdn.oldSide(site(rules))
-			require.Equal(t, resource.NewProperty(pattern), e.at(olds, fmt.Sprintf("cacheRules[%d].pathPattern", edited)))
+			require.Equal(t, `"`+test.pattern+`"`, old(path+".pathPattern"), "the index names the same rule on the old side")
 
-			require.NoError(t, cdn.update(site(rules)))
-			require.Equal(t, want, e.storedRules())
-			require.Nil(t, cdn.diff(site(rules)))
-			cdn.requireCleanRefresh()
+			cdn.Up(site(rules))
+			require.Equal(t, want, c.storedRules())
+			require.Empty(t, cdn.Diff(site(rules)))
+			requireCleanRefresh(cdn)
 		})
 	}
 }
 
 func TestRemovingOneCacheRule(t *testing.T) {
-	e := start(t)
-	cdn := e.declare(distribution, "site").create(site(cacheRules()))
-	for removed, rule := range cacheRules() {
-		inputs := site(slices.Delete(cacheRules(), removed, removed+1))
-		path, olds := cdn.oldSide(inputs)
-		require.Equal(t, changes{path: "DELETE"}, cdn.diff(inputs))
-		require.Equal(t, rule.(object)["pathPattern"], e.at(olds, path+".pathPattern").V)
+	c := start(t)
+	cdn := c.Declare(distribution, "site").Up(site(cacheRules()))
+	for removed, name := range []string{"static", "api", "img", "docs"} {
+		shown := cdn.Diff(site(slices.Delete(cacheRules(), removed, removed+1)))
+		require.Len(t, shown, 1)
+		require.Regexp(t, `^- cacheRules\[\d\]: \{.*pathPattern: "/`+name+`/\*".*\}$`, shown[0])
 	}
 
-	require.NoError(t, cdn.update(site(nil)))
-	require.Empty(t, e.storedRules())
+	cdn.Up(site(nil))
+	require.Empty(t, c.storedRules())
 }
 
 func TestDistributionDiffs(t *testing.T) {
-	cdn := start(t).declare(distribution, "site").create(site(cacheRules()))
-	reversed := cacheRules()
+	program, reversed := site(cacheRules()), cacheRules()
 	slices.Reverse(reversed)
-	for name, c := range map[string]struct {
-		property string
-		value    any
-		want     changes
+	cdn := start(t).Declare(distribution, "site").Up(program)
+	for name, test := range map[string]struct {
+		program string
+		want    changes
 	}{
-		"reordered rules":    {"cacheRules", reversed, nil},
-		"a repeated rule":    {"cacheRules", append(cacheRules(), cacheRules()[0]), nil},
-		"a default, spelled": {"enabled", true, nil},
-		"an added rule":      {"cacheRules", append(cacheRules(), object{"pathPattern": "/x"}), changes{"cacheRules[4]": "ADD"}},
-		"unknown rules":      {"cacheRules", unknown, changes{"cacheRules": "UPDATE"}},
-		"an odd map key":     {"tags", object{"cost_center": "web", "a.b/c": "e"}, changes{`tags["a.b/c"]`: "UPDATE"}},
-		"a new name":         {"name", "other", changes{"name": "UPDATE_REPLACE"}},
-		"no attribute block": {"errorResponses", nil, changes{"errorResponses": "DELETE"}},
+		"reordered rules":    {site(reversed), nil},
+		"a repeated rule":    {site(append(cacheRules(), cacheRules()[0])), nil},
+		"a default, spelled": {program + "enabled: true", nil},
+		"an added rule":      {site(append(cacheRules(), "pathPattern: /x")), changes{`+ cacheRules[4]: {pathPattern: "/x"}`}},
+		"unknown rules":      {program + "cacheRules: UNKNOWN", changes{"~ cacheRules: " + cdn.Output("cacheRules") + " => UNKNOWN"}},
+		"an odd map key":     {program + "tags: {cost_center: web, a.b/c: e}", changes{`~ tags["a.b/c"]: d => e`}},
+		"a new name":         {program + "name: other", changes{"~ name: " + cdn.Output("name") + " => other (replace)"}},
+		"no attribute block": {program + "errorResponses: null", changes{`- errorResponses: [{page: "/404.html", status: 404}]`}},
 	} {
-		inputs := site(cacheRules())
-		inputs[c.property] = c.value
-		require.Equal(t, c.want, cdn.diff(inputs), name)
+		require.Equal(t, test.want, cdn.Diff(test.program), name)
 	}
 }
 
 func TestDistributionLifecycle(t *testing.T) {
-	e, inputs := start(t), site(cacheRules())
-	cdn := e.declare(distribution, "site")
-	preview, err := e.rpc.Create(t.Context(), &pulumirpc.CreateRequest{Urn: cdn.urn, Properties: cdn.check(inputs), Preview: true})
-	require.NoError(t, err)
-	require.True(t, e.at(preview.Properties, "domainName").IsComputed())
-	require.Empty(t, e.files("distribution"))
+	c, program := start(t), site(cacheRules())
+	cdn := c.Declare(distribution, "site")
+	require.True(t, cdn.Preview(program)["domainName"].IsComputed())
+	require.Empty(t, c.files("distribution"))
 
-	cdn.create(inputs)
-	stored := e.stored("distribution")
+	cdn.Up(program)
+	stored := c.stored("distribution")
 	require.Regexp(t, "^site-[0-9a-f]{7}$", stored["name"])
-	require.Equal(t, inputs["tags"], stored["tags"])
+	require.Equal(t, object{"cost_center": "web", "a.b/c": "d"}, stored["tags"])
 	require.Equal(t, "hunter2", stored["signing_key"])
-	require.Equal(t, secret("hunter2"), e.at(cdn.outputs, "signingKey"))
-	require.Equal(t, resource.NewProperty(443.0), e.at(cdn.outputs, "origin.port"))
-	cdn.requireCleanRefresh()
-	require.Equal(t, secret("hunter2"), e.at(cdn.imported().inputs, "signingKey"))
+	require.Equal(t, "!secret hunter2", cdn.Output("signingKey"))
+	require.Equal(t, "443", cdn.Output("origin.port"))
+	requireCleanRefresh(cdn)
+	require.Equal(t, "!secret hunter2", imported(cdn).Input("signingKey"))
 
-	found := e.invoke("testprovider:index/getDistribution:getDistribution", object{"name": stored["name"]})
-	require.Equal(t, resource.NewProperty(cdn.id+".cdn.test"), found["domainName"])
+	found, err := c.Invoke(getDistribution, "name: "+cdn.Output("name"))
+	require.NoError(t, err)
+	require.Equal(t, cdn.ID+".cdn.test", enginetest.Text(found["domainName"]))
 	require.Len(t, found["cacheRules"].ArrayValue(), len(cacheRules()))
 
-	e.drift("distribution", func(stored object) { stored["enabled"] = false })
-	cdn.read()
-	require.Equal(t, changes{"enabled": "UPDATE"}, cdn.diff(inputs))
-	require.NoError(t, cdn.update(inputs))
-	require.Equal(t, stored, e.stored("distribution"))
+	c.drift("distribution", "enabled", false)
+	require.NoError(t, cdn.Read())
+	require.Equal(t, changes{"~ enabled: false => <absent>"}, cdn.Diff(program))
+	cdn.Up(program)
+	require.Equal(t, stored, c.stored("distribution"))
 
-	cdn.delete()
-	require.Empty(t, e.files("distribution"))
+	require.NoError(t, cdn.Destroy())
+	require.Empty(t, c.files("distribution"))
 }
 
 func TestAVanishedDistributionLeavesTheStack(t *testing.T) {
-	e := start(t)
-	cdn := e.declare(distribution, "site").create(object{})
-	require.NoError(t, os.Remove(e.files("distribution")[0]))
-	require.ErrorContains(t, cdn.update(object{"comment": "x"}), "no longer exists")
-	cdn.read()
-	require.Empty(t, cdn.id)
+	c := start(t)
+	cdn := c.Declare(distribution, "site").Up("{}")
+	require.NoError(t, os.Remove(c.files("distribution")[0]))
+	require.ErrorContains(t, cdn.TryUp("{comment: x}"), "no longer exists")
+	require.NoError(t, cdn.Read())
+	require.Empty(t, cdn.ID)
 }
 
 func TestResourcesInParallel(t *testing.T) {
-	shared := start(t)
-	t.Cleanup(func() { require.Len(t, shared.files("distribution"), 16) })
+	c := start(t)
+	t.Cleanup(func() { require.Len(t, c.files("distribution"), 16) })
 	for i := range 16 {
-		t.Run(fmt.Sprint(i), func(t *testing.T) {
+		name := fmt.Sprint("site-", i)
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			e := engine{T: t, rpc: shared.rpc, folder: shared.folder}
-			cdn := e.declare(distribution, "site").create(object{"name": t.Name()})
-			require.NoError(t, cdn.update(object{"name": t.Name(), "tags": object{"by": t.Name()}}))
-			found := e.invoke("testprovider:index/getDistribution:getDistribution", object{"name": t.Name()})
-			require.Equal(t, object{"by": t.Name()}, found["tags"].Mappable())
+			cdn := c.In(t).Declare(distribution, "site").Up("name: " + name).Up(fmt.Sprintf("{name: %s, tags: {by: %[1]s}}", name))
+			found, err := cdn.Invoke(getDistribution, "name: "+name)
+			require.NoError(t, err)
+			require.Equal(t, object{"by": name}, found["tags"].Mappable())
 		})
 	}
 }

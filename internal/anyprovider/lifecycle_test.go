@@ -5,116 +5,108 @@ import (
 	"testing"
 	"time"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/trestle-iac/trestle/internal/enginetest"
 )
 
-const (
-	thingToken = "acme:index/thing:Thing"
-	same       = pulumirpc.DiffResponse_DIFF_NONE
-)
+const thingToken = "acme:index/thing:Thing"
+
+func declareThing(t *testing.T) *enginetest.Resource { return declare(t, "acme", thingToken) }
 
 func TestAutoNaming(t *testing.T) {
-	s := managing(t, "acme", thingToken)
-	named := s.create(nil, 0)
-	assert.Regexp(t, `^main-[0-9a-f]{7}$`, named.output("name"))
-	assert.Equal(t, "thing-1", named.id)
-	assert.Equal(t, "thing-1", named.output("thingId"))
-	assert.Equal(t, same, s.diff(named, nil).Changes)
+	named := declareThing(t).Up("{}")
+	assert.Regexp(t, `^main-[0-9a-f]{7}$`, named.Output("name"))
+	assert.Equal(t, "thing-1", named.ID)
+	assert.Equal(t, "thing-1", named.Output("thingId"))
+	assert.Empty(t, named.Diff("{}"))
 
-	prefix := object{"namePrefix": "p-"}
-	prefixed := s.create(prefix, 0)
-	assert.NotContains(t, prefixed.inputs.Fields, "name")
-	assert.Equal(t, "p-1", prefixed.output("name"))
-	assert.Equal(t, same, s.diff(prefixed, prefix).Changes)
+	prefixed := named.Declare(thingToken, "prefixed").Up("{namePrefix: p-}")
+	assert.NotContains(t, prefixed.Inputs, resource.PropertyKey("name"))
+	assert.Equal(t, "p-1", prefixed.Output("name"))
+	assert.Empty(t, prefixed.Diff("{namePrefix: p-}"))
 }
 
 func TestWriteOnlyReachesConfigAlone(t *testing.T) {
-	s := managing(t, "acme", thingToken)
-	created := s.create(object{"passwordWo": "first", "passwordVersion": 1}, 0)
-	assert.Equal(t, "5", created.seen("password length"))
-	assert.Nil(t, created.output("passwordWo"))
-	assert.Equal(t, same, s.diff(created, object{"passwordWo": "second", "passwordVersion": 1}).Changes)
+	r := declareThing(t).Up("{passwordWo: first, passwordVersion: 1}")
+	assert.Equal(t, `"5"`, r.Output(`seen["password length"]`))
+	assert.False(t, r.Outputs.HasValue("passwordWo"))
+	assert.Empty(t, r.Diff("{passwordWo: second, passwordVersion: 1}"))
 
-	updated := s.update(created, object{"passwordWo": "second", "passwordVersion": 2}, 0)
-	assert.Equal(t, "6", updated.seen("password length"))
-	assert.NotContains(t, updated.outputs.String(), "second")
+	r.Up("{passwordWo: second, passwordVersion: 2}")
+	assert.Equal(t, `"6"`, r.Output(`seen["password length"]`))
+	assert.NotContains(t, enginetest.Wire(t, r.Outputs).String(), "second")
 }
 
 func TestMissingMembersOfAnAttributeModeBlockAreNull(t *testing.T) {
-	s := managing(t, "acme", thingToken)
-	inputs := object{"ingresses": []any{object{"port": 80}}}
-	created := s.create(inputs, 0)
-	assert.Equal(t, "true", created.seen("description is null"))
-	assert.Equal(t, same, s.diff(created, inputs).Changes)
+	const program = "{ingresses: [{port: 80}]}"
+	r := declareThing(t).Up(program)
+	assert.Equal(t, `"true"`, r.Output(`seen["description is null"]`))
+	assert.Empty(t, r.Diff(program))
 }
 
 func TestCrashInConfigureShowsItsOutput(t *testing.T) {
-	assert.ErrorContains(t, added(t, link(t, "acme")).configure(object{"crash": true}), "panic: the gearbox is gone")
+	assert.ErrorContains(t, added(t, link(t, "acme")).Configure("{crash: true}"), "panic: the gearbox is gone")
 }
 
 func TestFailedCreateKeepsPartialState(t *testing.T) {
-	s := managing(t, "acme", thingToken)
-	partial, err := s.tryCreate(object{"mode": "fail"}, 0)
-	require.ErrorContains(t, err, "it broke halfway")
-	assert.Equal(t, "thing-1", partial.id)
-	assert.NotEmpty(t, s.diff(partial, object{"mode": "fail"}).Replaces, "a tainted object is replaced")
+	r := declareThing(t)
+	require.ErrorContains(t, r.TryUp("{mode: fail}"), "it broke halfway")
+	assert.Equal(t, "thing-1", r.ID)
+	_, diff, err := r.Plan("{mode: fail}")
+	require.NoError(t, err)
+	assert.NotEmpty(t, diff.GetReplaces(), "a tainted object is replaced")
 }
 
 func TestCancelStopsTheProviderAndKeepsPartialState(t *testing.T) {
-	s := managing(t, "acme", thingToken)
+	r := declareThing(t)
 	go func() {
-		assert.Eventually(t, func() bool { return strings.Contains(s.logged(), "debug: [INFO] waiting") }, time.Minute, 10*time.Millisecond)
-		_, _ = s.Cancel(t.Context(), &emptypb.Empty{})
+		waiting := func() bool { return strings.Contains(strings.Join(r.Take(diag.Debug), "\n"), "[INFO] waiting") }
+		assert.Eventually(t, waiting, time.Minute, 10*time.Millisecond)
+		_, _ = r.Server.Cancel(t.Context(), &emptypb.Empty{})
 	}()
-	partial, err := s.tryCreate(object{"mode": "wait"}, 0)
-	require.ErrorContains(t, err, "context canceled")
-	assert.Equal(t, "thing-1", partial.id)
+	require.ErrorContains(t, r.TryUp("{mode: wait}"), "context canceled")
+	assert.Equal(t, "thing-1", r.ID)
 }
 
 func TestTimeouts(t *testing.T) {
 	for _, c := range []struct {
-		name                   string
-		timeouts               any
+		name, timeouts         string
 		custom                 float64
 		create, update, delete string
 	}{
-		{"the schema's", nil, 0, "1h0m0s", "2h0m0s", "3h0m0s"},
-		{"customTimeouts", nil, 90, "1m30s", "1m30s", "1m30s"},
-		{"the input", object{"create": "5m", "delete": "7m"}, 0, "5m0s", "2h0m0s", "7m0s"},
+		{"the schema's", "null", 0, "1h0m0s", "2h0m0s", "3h0m0s"},
+		{"customTimeouts", "null", 90, "1m30s", "1m30s", "1m30s"},
+		{"the input", "{create: 5m, delete: 7m}", 0, "5m0s", "2h0m0s", "7m0s"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s := managing(t, "acme", thingToken)
-			created := s.create(object{"timeouts": c.timeouts}, c.custom)
-			assert.Equal(t, c.create, created.seen("timeout"))
-			assert.Equal(t, same, s.diff(created, object{"timeouts": c.timeouts}).Changes)
+			r, program := declareThing(t), "timeouts: "+c.timeouts
+			r.Timeout = c.custom
+			assert.Equal(t, `"`+c.create+`"`, r.Up(program).Output("seen.timeout"))
+			assert.Empty(t, r.Diff(program))
 
-			changed := object{"timeouts": c.timeouts, "mode": "other"}
-			updated := s.update(created, changed, c.custom)
-			assert.Equal(t, c.update, updated.seen("timeout"))
-			assert.Equal(t, same, s.diff(updated, changed).Changes)
+			program += "\nmode: other"
+			assert.Equal(t, `"`+c.update+`"`, r.Up(program).Output("seen.timeout"))
+			assert.Empty(t, r.Diff(program))
 
-			_, err := s.Delete(t.Context(), &pulumirpc.DeleteRequest{
-				Urn: s.urn, Id: updated.id, Properties: updated.outputs, OldInputs: updated.inputs, Timeout: c.custom,
-			})
-			require.NoError(t, err)
-			assert.Contains(t, s.logged(), "delete had "+c.delete)
+			require.NoError(t, r.Destroy())
+			assert.Contains(t, warnings(r.Engine), "delete had "+c.delete)
 		})
 	}
 }
 
 func TestTimeoutsInputSurvivesAnEditOfState(t *testing.T) {
-	s := managing(t, "testprovider", "testprovider:index/worker:Worker")
-	inputs := object{"script": "one", "timeouts": object{"create": "15m"}}
-	created := s.create(inputs, 0)
-	assert.Equal(t, same, s.diff(created, inputs).Changes)
+	const program = "{script: one, timeouts: {create: 15m}}"
+	r := declare(t, "testprovider", "testprovider:index/worker:Worker").Up(program)
+	assert.Empty(t, r.Diff(program))
 
-	created.outputs.Fields["script"] = structpb.NewStringValue("edited")
-	created.outputs.Fields["timeouts"] = structpb.NewNullValue()
-	read, err := s.Read(t.Context(), &pulumirpc.ReadRequest{Urn: s.urn, Id: created.id, Properties: created.outputs, Inputs: created.inputs})
-	require.NoError(t, err)
-	assert.Equal(t, "one", read.Properties.AsMap()["script"])
+	r.Outputs["script"], r.Outputs["timeouts"] = resource.NewProperty("edited"), resource.NewNullProperty()
+	require.NoError(t, r.Read())
+	assert.Equal(t, "one", r.Output("script"))
+	assert.Equal(t, `{create: "15m"}`, r.Input("timeouts"))
+	assert.Contains(t, strings.Join(r.Take(diag.Warning), "\n"), "the stored outputs [timeouts] do not fit")
 }

@@ -120,20 +120,21 @@ func TestSchema(t *testing.T) {
 func TestStoredParameterGivesTheSamePackage(t *testing.T) {
 	first := added(t, link(t, "acme"), "--provider-name", "other", "--include", "acme_thing,acme_typo")
 	spec := first.schema()
-	assert.Contains(t, first.logged(), `warning: --include or --exclude names "acme_typo"`)
+	assert.Contains(t, warnings(first.Engine), `--include or --exclude names "acme_typo"`)
 
 	t.Setenv("TRESTLE_CACHE_DIR", t.TempDir())
-	second := start(t, "pulumi-resource-trestle")
+	second := start(t)
 	response, err := second.load(spec.Name, spec.Version, spec.Parameterization.Parameter)
 	require.NoError(t, err)
 	assert.Equal(t, "other 0.0.0", response.Name+" "+response.Version)
 	assert.Equal(t, spec, second.schema())
+	assert.Contains(t, warnings(second.Engine), "acme_typo")
 	assert.Equal(t, []string{"other:index/thing:Thing", "other:index/getThing:getThing"}, members(spec))
 }
 
 func TestLocalPackageKeepsTheVersionThatAStackKnows(t *testing.T) {
 	stored := added(t, link(t, "acme_v2.1.0")).schema().Parameterization.Parameter
-	s := start(t, "pulumi-resource-trestle")
+	s := start(t)
 	response, err := s.load("acme", "0.0.0", stored)
 	require.NoError(t, err)
 	assert.Equal(t, "0.0.0", response.Version)
@@ -161,7 +162,7 @@ func TestExplain(t *testing.T) {
 	var out bytes.Buffer
 	assert.ErrorContains(t, plugin.Explain(t.Context(), []string{"acme:index/thing:Thing", inputs}, &out, &out), "usage: explain --provider PATH")
 	require.NoError(t, plugin.Explain(t.Context(), []string{"--provider", link(t, "acme"), "--json", "acme:index/thing:Thing", inputs}, &out, &out))
-	var explained struct{ Config object }
+	var explained struct{ Config map[string]any }
 	require.NoError(t, json.Unmarshal(out.Bytes(), &explained))
 	assert.Equal(t, "p-", explained.Config["name_prefix"])
 	assert.NotContains(t, out.String(), "hush-hush")
@@ -175,5 +176,5 @@ func TestRegistryWarningsAreWarnings(t *testing.T) {
 	require.NoError(t, os.Rename(link(t, "acme"), filepath.Join(folder, "terraform-provider-acme")))
 	t.Setenv("HOME", home)
 	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(home, "typo"))
-	assert.Contains(t, added(t, "example.invalid/x/acme").logged(), "warning: The CLI config file")
+	assert.Contains(t, warnings(added(t, "example.invalid/x/acme").Engine), "The CLI config file")
 }

@@ -26,34 +26,46 @@ type Engine struct {
 	Server *server.Server
 
 	providerURN string
-	mu          sync.Mutex
-	logs        map[diag.Severity][]string
+	log         *log
 }
 
-// New returns an engine whose provider is not yet configured. A warning that the test does not take fails it.
-func New(t testing.TB, provider *info.Provider) *Engine {
-	e := &Engine{T: t, providerURN: string(URN("pulumi:providers:"+provider.Name, "default")), logs: map[diag.Severity][]string{}}
-	e.Server = server.New(server.Options{
-		Package: server.Package{Name: provider.Name, Version: provider.Version, Info: provider},
-		Log: func(_ context.Context, severity diag.Severity, _ resource.URN, message string) {
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			e.logs[severity] = append(e.logs[severity], message)
-		},
-	})
-	t.Cleanup(func() { assert.Empty(t, e.Take(diag.Warning), "unexpected warnings") })
+type log struct {
+	sync.Mutex
+	messages map[diag.Severity][]string
+}
+
+// Serve returns an engine for a plugin that has had no call yet. A warning or an error in the log that the test does
+// not take fails it.
+func Serve(t testing.TB, options server.Options) *Engine {
+	log := &log{messages: map[diag.Severity][]string{}}
+	options.Log = func(_ context.Context, severity diag.Severity, _ resource.URN, message string) {
+		log.Lock()
+		defer log.Unlock()
+		log.messages[severity] = append(log.messages[severity], message)
+	}
+	e := &Engine{T: t, Server: server.New(options), providerURN: string(URN("pulumi:providers:"+options.Package.Name, "default")), log: log}
+	t.Cleanup(func() { assert.Empty(t, append(e.Take(diag.Warning), e.Take(diag.Error)...), "unexpected warnings") })
 	return e
 }
 
-// Start returns an engine whose provider has taken a configuration.
+// New is Serve for a linked provider.
+func New(t testing.TB, provider *info.Provider) *Engine {
+	return Serve(t, server.Options{Package: server.Package{Name: provider.Name, Version: provider.Version, Info: provider}})
+}
+
+// Start is New for a provider that must take a configuration.
 func Start(t testing.TB, provider *info.Provider, config string) *Engine {
 	t.Helper()
 	e := New(t, provider)
-	stored, err := e.CheckConfig(config)
-	require.NoError(t, err)
-	_, err = e.Server.Configure(t.Context(), &pulumirpc.ConfigureRequest{Urn: &e.providerURN, Args: Wire(t, stored)})
-	require.NoError(t, err)
+	require.NoError(t, e.Configure(config))
 	return e
+}
+
+// In returns the same engine for use in a subtest.
+func (e *Engine) In(t testing.TB) *Engine {
+	shared := *e
+	shared.T = t
+	return &shared
 }
 
 // URN returns the URN of a resource in the test's stack.
@@ -63,10 +75,10 @@ func URN(token, name string) resource.URN {
 
 // Take returns the messages of a severity that have been logged since the last Take.
 func (e *Engine) Take(severity diag.Severity) []string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	messages := e.logs[severity]
-	delete(e.logs, severity)
+	e.log.Lock()
+	defer e.log.Unlock()
+	messages := e.log.messages[severity]
+	delete(e.log.messages, severity)
 	return messages
 }
 
@@ -74,6 +86,15 @@ func (e *Engine) Take(severity diag.Severity) []string {
 func (e *Engine) CheckConfig(config string) (resource.PropertyMap, error) {
 	response, err := e.Server.CheckConfig(e.T.Context(), &pulumirpc.CheckRequest{Urn: e.providerURN, News: Wire(e.T, Properties(e.T, config))})
 	return Unwire(e.T, response.GetInputs()), cmp.Or(err, failed(response.GetFailures()))
+}
+
+// Configure checks a configuration, and gives it to the provider as it is stored.
+func (e *Engine) Configure(config string) error {
+	stored, err := e.CheckConfig(config)
+	if err == nil {
+		_, err = e.Server.Configure(e.T.Context(), &pulumirpc.ConfigureRequest{Urn: &e.providerURN, Args: Wire(e.T, stored)})
+	}
+	return err
 }
 
 // DiffConfig compares two configurations.

@@ -43,11 +43,10 @@ func (r *Resource) hashed(properties resource.PropertyMap) *structpb.Struct {
 
 // Check returns a program's checked inputs. Each failure is a line of the error: "[PATH] REASON".
 func (r *Resource) Check(program string) (resource.PropertyMap, error) {
-	return r.check(program, r.Inputs)
+	return r.check(Properties(r.T, program), r.Inputs)
 }
 
-func (r *Resource) check(program string, olds resource.PropertyMap) (resource.PropertyMap, error) {
-	news := Properties(r.T, program)
+func (r *Resource) check(news, olds resource.PropertyMap) (resource.PropertyMap, error) {
 	for _, text := range r.IgnoreChanges {
 		if path, err := resource.ParsePropertyPath(text); err == nil && olds != nil {
 			path.Reset(olds, news)
@@ -69,7 +68,12 @@ func (r *Resource) diff(news resource.PropertyMap) (*pulumirpc.DiffResponse, err
 
 // Plan checks a program and returns its inputs and their diff.
 func (r *Resource) Plan(program string) (resource.PropertyMap, *pulumirpc.DiffResponse, error) {
-	news, err := r.Check(program)
+	return r.PlanInputs(Properties(r.T, program))
+}
+
+// PlanInputs is Plan for a program that is at hand as properties.
+func (r *Resource) PlanInputs(program resource.PropertyMap) (resource.PropertyMap, *pulumirpc.DiffResponse, error) {
+	news, err := r.check(program, r.Inputs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,6 +87,15 @@ func (r *Resource) Diff(program string) Changes {
 	news, response, err := r.Plan(program)
 	require.NoError(r.T, err)
 	return display(r.T, response, sides{r.Outputs, news}, sides{r.Inputs, news}, false)
+}
+
+// RequireSame requires that a program plans no change, and returns its checked inputs.
+func (r *Resource) RequireSame(program resource.PropertyMap) resource.PropertyMap {
+	r.T.Helper()
+	news, response, err := r.PlanInputs(program)
+	require.NoError(r.T, err, r.URN)
+	require.Empty(r.T, display(r.T, response, sides{r.Outputs, news}, sides{r.Inputs, news}, false), r.URN)
+	return news
 }
 
 // Preview returns the outputs that a preview of a program gives.
@@ -132,7 +145,7 @@ func (r *Resource) register(program string, preview bool) error {
 }
 
 func (r *Resource) create(program string, preview bool) error {
-	news, err := r.check(program, nil)
+	news, err := r.check(Properties(r.T, program), nil)
 	if err != nil {
 		return err
 	}
@@ -217,11 +230,16 @@ func (r *Resource) Destroy() error {
 }
 
 // Output returns the Text of the output at a path.
-func (r *Resource) Output(text string) string {
+func (r *Resource) Output(path string) string { return r.at(r.Outputs, path) }
+
+// Input returns the Text of the stored input at a path.
+func (r *Resource) Input(path string) string { return r.at(r.Inputs, path) }
+
+func (r *Resource) at(properties resource.PropertyMap, text string) string {
 	r.T.Helper()
 	path, err := resource.ParsePropertyPath(text)
 	require.NoError(r.T, err)
-	return lookUp(r.Outputs, path)
+	return lookUp(properties, path)
 }
 
 // RequireHidden requires that a text is not in the ID, nor in any part of the inputs and outputs that is not secret.

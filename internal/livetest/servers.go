@@ -72,14 +72,13 @@ func StartPostgres(t testing.TB) Postgres {
 		"PGHOST=127.0.0.1", "PGPORT=" + port, "PGUSER=postgres", "PGPASSWORD=" + password, "PGSSLMODE=disable",
 	}}
 	serve(t, command("postgres", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"), func() bool {
-		_, err := server.TryQuery(t, "select 1")
+		_, err := server.tryQuery(t, "select 1")
 		return err == nil
 	})
 	return server
 }
 
-// TryQuery runs SQL through psql, and returns the rows with "|" between columns. The env entries override Env.
-func (p Postgres) TryQuery(t testing.TB, sql string, env ...string) (string, error) {
+func (p Postgres) tryQuery(t testing.TB, sql string, env ...string) (string, error) {
 	t.Helper()
 	cmd := exec.Command(Tool(t, "psql"), "--no-psqlrc", "--no-align", "--tuples-only", "--command", sql)
 	cmd.Env = slices.Concat(p.Env, env)
@@ -87,10 +86,10 @@ func (p Postgres) TryQuery(t testing.TB, sql string, env ...string) (string, err
 	return strings.TrimSpace(result.Stdout), err
 }
 
-// Query is TryQuery for SQL that must succeed.
+// Query runs SQL that must succeed, and returns the rows with "|" between columns. The env entries override Env.
 func (p Postgres) Query(t testing.TB, sql string, env ...string) string {
 	t.Helper()
-	rows, err := p.TryQuery(t, sql, env...)
+	rows, err := p.tryQuery(t, sql, env...)
 	require.NoError(t, err)
 	return rows
 }

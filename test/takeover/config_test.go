@@ -9,6 +9,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trestle-iac/trestle/internal/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 	"github.com/trestle-iac/trestle/test/takeover/stacks"
@@ -24,7 +25,7 @@ func TestProviderConfigIsStoredAsItWas(t *testing.T) {
 			"from_env": {Type: schema.TypeBool, Optional: true},
 		}},
 	}}}
-	e := linked(t, info.Provider{P: protocol.NewProvider5(tls.GRPCProvider()), Name: "tls"})
+	e := enginetest.New(t, &info.Provider{P: protocol.NewProvider5(tls.GRPCProvider()), Name: "tls"})
 	stored := map[string]properties{}
 	for _, r := range stacks.Load(t, "utilities").Resources {
 		if r.Type == "pulumi:providers:tls" {
@@ -48,11 +49,11 @@ func TestProviderConfigIsStoredAsItWas(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			olds := wire(t, stored[test.provider])
-			checked, err := e.server.CheckConfig(t.Context(), &pulumirpc.CheckRequest{Olds: olds, News: wire(t, properties{"proxies": test.proxies})})
+			checked, err := e.Server.CheckConfig(t.Context(), &pulumirpc.CheckRequest{Olds: olds, News: wire(t, properties{"proxies": test.proxies})})
 			require.NoError(t, err)
 			require.Empty(t, checked.GetFailures())
 			require.Equal(t, olds.AsMap(), checked.GetInputs().AsMap())
-			diff, err := e.server.DiffConfig(t.Context(), &pulumirpc.DiffRequest{Olds: olds, OldInputs: olds, News: checked.GetInputs()})
+			diff, err := e.Server.DiffConfig(t.Context(), &pulumirpc.DiffRequest{Olds: olds, OldInputs: olds, News: checked.GetInputs()})
 			require.NoError(t, err)
 			require.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, diff.GetChanges())
 		})

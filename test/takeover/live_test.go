@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/anyprovider"
+	"github.com/trestle-iac/trestle/internal/enginetest"
 	"github.com/trestle-iac/trestle/internal/livetest"
 	"github.com/trestle-iac/trestle/test/takeover/stacks"
 )
@@ -58,7 +59,7 @@ func TestLiveAWSServices(t *testing.T) {
 	e := anyProvider(t, livetest.StartMoto(t).Env, properties{"local": properties{"path": livetest.ProviderBinary(t, "aws")}})
 	eachAge(t, "aws-services", func(t *testing.T, recording stacks.Recording) {
 		for _, stored := range managed(t, recording) {
-			engine{t, e.server}.requireSame(stored, written(t, stored))
+			requireSame(adopt(e.In(t), stored), stored)
 		}
 	})
 }
@@ -77,23 +78,24 @@ func TestLiveStoredRegistryParameter(t *testing.T) {
 	recording := stacks.Load(t, "utilities")
 	recording.Resources = slices.DeleteFunc(recording.Resources, func(r apitype.ResourceV3) bool { return r.Type.Package() != "random" })
 	for _, stored := range managed(t, recording) {
-		e.requireSame(stored, written(t, stored))
+		requireSame(adopt(e, stored), stored)
 	}
 }
 
 // anyProvider starts the any-provider plugin in this process, from a stored parameter.
-func anyProvider(t *testing.T, env []string, parameter properties) engine {
+func anyProvider(t *testing.T, env []string, parameter properties) *enginetest.Engine {
 	stored, err := json.Marshal(parameter)
 	require.NoError(t, err)
 	isolate(t, env)
 	plugin := anyprovider.New("pulumi-resource-terraform-provider", "0.0.0")
 	t.Cleanup(plugin.Close)
-	e := newEngine(t, plugin.Options())
-	_, err = e.server.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
+	e := enginetest.Serve(t, plugin.Options())
+	_, err = e.Server.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Value{
 		Value: &pulumirpc.ParameterizeRequest_ParametersValue{Value: stored},
 	}})
 	require.NoError(t, err)
-	return e.configure(properties{})
+	require.NoError(t, e.Configure("{}"))
+	return e
 }
 
 // isolate gives this process, and so the provider that it starts, the environment of a live test and no other.

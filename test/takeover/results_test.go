@@ -19,14 +19,12 @@ func TestLinkedDataSourceSetsKeepTheirOrder(t *testing.T) {
 		{"path_pattern": "/video/*", "ttl": 1, "allowed_methods": ["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"]},
 		{"path_pattern": "/img/*", "ttl": 2}, {"path_pattern": "/a/*", "ttl": 3}, {"path_pattern": "/z/*", "ttl": 4}]}`),
 	}}.RestoreObjects(t, dir)
-	e := linked(t, testprovider.Info()).configure(properties{"directory": dir})
+	e := start(t, testprovider.Info(), dir)
 
-	result, err := e.server.Invoke(t.Context(), &pulumirpc.InvokeRequest{
-		Tok: "testprovider:index/getDistribution:getDistribution", Args: wire(t, properties{"name": "n"}),
-	})
+	result, err := e.Invoke("testprovider:index/getDistribution:getDistribution", "{name: n}")
 	require.NoError(t, err)
 	var paths, methods []any
-	for _, rule := range result.GetReturn().AsMap()["cacheRules"].([]any) {
+	for _, rule := range result.Mappable()["cacheRules"].([]any) {
 		paths = append(paths, rule.(properties)["pathPattern"])
 		methods = append(methods, rule.(properties)["allowedMethods"].([]any)...)
 	}
@@ -35,8 +33,8 @@ func TestLinkedDataSourceSetsKeepTheirOrder(t *testing.T) {
 }
 
 func TestTerraformConfigKeepsEverySettingSecret(t *testing.T) {
-	e := linked(t, testprovider.Info()).configure(properties{"directory": "objects"})
-	result, err := e.server.Call(t.Context(), &pulumirpc.CallRequest{Tok: "pulumi:providers:testprovider/terraformConfig"})
+	e := start(t, testprovider.Info(), "objects")
+	result, err := e.Server.Call(t.Context(), &pulumirpc.CallRequest{Tok: "pulumi:providers:testprovider/terraformConfig"})
 	require.NoError(t, err)
 	require.Equal(t, properties{"result": properties{"directory": properties{sig.Key: sig.Secret, "value": "objects"}}}, result.GetReturn().AsMap())
 }

@@ -1,12 +1,13 @@
 package takeover
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/server"
+	"github.com/trestle-iac/trestle/internal/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/framework"
 	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
@@ -16,8 +17,9 @@ import (
 	"github.com/trestle-iac/trestle/testprovider/sdkprovider"
 )
 
-func linked(t *testing.T, provider info.Provider) engine {
-	return newEngine(t, server.Options{Package: server.Package{Name: provider.Name, Version: provider.Version, Info: &provider}})
+// start configures a form of the test provider with the folder of its objects.
+func start(t *testing.T, provider info.Provider, folder string) *enginetest.Engine {
+	return enginetest.Start(t, &provider, fmt.Sprintf("{directory: %q}", folder))
 }
 
 // behindProtocol is the test provider as an any-provider plugin sees it.
@@ -33,52 +35,54 @@ var testProviderForms = map[string]func() info.Provider{
 }
 
 // eachForm runs a test on each recording of the test provider, with its objects restored in a folder.
-func eachForm(t *testing.T, test func(t *testing.T, e engine, recording stacks.Recording, dir string)) {
+func eachForm(t *testing.T, test func(t *testing.T, e *enginetest.Engine, recording stacks.Recording, dir string)) {
 	for fixture, provider := range testProviderForms {
 		t.Run(fixture, func(t *testing.T) {
 			eachAge(t, fixture, func(t *testing.T, recording stacks.Recording) {
 				dir := t.TempDir()
 				recording.RestoreObjects(t, dir)
-				test(t, linked(t, provider()).configure(properties{"directory": filepath.Join(dir, stacks.ObjectFolder)}), recording, dir)
+				test(t, start(t, provider(), filepath.Join(dir, stacks.ObjectFolder)), recording, dir)
 			})
 		})
 	}
 }
 
 func TestStateOpensWithNoDiff(t *testing.T) {
-	eachForm(t, func(t *testing.T, e engine, recording stacks.Recording, _ string) {
+	eachForm(t, func(t *testing.T, e *enginetest.Engine, recording stacks.Recording, _ string) {
 		for _, stored := range managed(t, recording) {
-			e.requireSame(stored, written(t, stored))
+			requireSame(adopt(e, stored), stored)
 		}
 	})
 }
 
 func TestRefreshFindsNoDrift(t *testing.T) {
-	eachForm(t, func(t *testing.T, e engine, recording stacks.Recording, _ string) {
+	eachForm(t, func(t *testing.T, e *enginetest.Engine, recording stacks.Recording, _ string) {
 		for _, stored := range managed(t, recording) {
-			e.requireSame(e.refresh(stored), written(t, stored))
+			requireSame(refreshed(adopt(e, stored)), stored)
 		}
 	})
 }
 
 func TestDestroyRemovesEveryObject(t *testing.T) {
-	eachForm(t, func(t *testing.T, e engine, recording stacks.Recording, dir string) {
+	eachForm(t, func(t *testing.T, e *enginetest.Engine, recording stacks.Recording, dir string) {
 		require.Len(t, stacks.Objects(t, dir), len(managed(t, recording)))
 		for _, stored := range managed(t, recording) {
-			e.destroy(stored)
+			require.NoError(t, adopt(e, stored).Destroy())
 		}
 		require.Empty(t, stacks.Objects(t, dir))
 	})
 }
 
+// This is what makes a later replacement create before it deletes.
 func TestGeneratedNamesStillCountAsGenerated(t *testing.T) {
-	eachForm(t, func(t *testing.T, e engine, recording stacks.Recording, _ string) {
+	generated := 0
+	eachForm(t, func(t *testing.T, e *enginetest.Engine, recording stacks.Recording, _ string) {
 		for _, stored := range managed(t, recording) {
-			if inputs := written(t, stored); inputs["name"] == nil && stored.Inputs["name"] != nil {
-				// This is what makes a later replacement create before it deletes.
-				checked, _ := e.preview(stored, inputs)
-				require.Contains(t, checked[defaultsKey], "name", stored.URN)
+			if program := written(t, stored); !program.HasValue("name") && stored.Inputs["name"] != nil {
+				generated++
+				require.Contains(t, adopt(e, stored).RequireSame(program)[defaultsKey].Mappable(), "name", stored.URN)
 			}
 		}
 	})
+	require.NotZero(t, generated, "no recorded name looks generated")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trestle-iac/trestle/internal/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 	"github.com/trestle-iac/trestle/test/takeover/stacks"
@@ -45,12 +46,12 @@ func versionedThing(mode string, maxSize int) *schema.Resource {
 	}
 }
 
-func versionedEngine(t *testing.T, thing *schema.Resource) engine {
-	return linked(t, info.Provider{
+func versionedEngine(t *testing.T, thing *schema.Resource) *enginetest.Engine {
+	return enginetest.Start(t, &info.Provider{
 		P:         sdkv2.NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"sample_thing": thing}}),
 		Name:      "sample",
 		Resources: map[string]*info.Resource{"sample_thing": {Tok: "sample:index/thing:Thing"}},
-	}).configure(properties{})
+	}, "{}")
 }
 
 func TestCopiedDefaultsDifferOnlyWhereTerraformPlansAChange(t *testing.T) {
@@ -65,9 +66,10 @@ func TestCopiedDefaultsDifferOnlyWhereTerraformPlansAChange(t *testing.T) {
 			{"slow", 60, []string{"mode"}},
 			{"fast", 90, []string{"rules"}},
 		} {
-			checked, diff := versionedEngine(t, versionedThing(test.mode, test.maxSize)).preview(stored, written(t, stored))
+			checked, diff, err := adopt(versionedEngine(t, versionedThing(test.mode, test.maxSize)), stored).PlanInputs(written(t, stored))
+			require.NoError(t, err)
 			require.Equal(t, test.want, diff.GetDiffs())
-			require.Subset(t, []string{defaultsKey, "conf", "label", "rules", "tags", "token"}, slices.Collect(maps.Keys(checked)))
+			require.Subset(t, []string{defaultsKey, "conf", "label", "rules", "tags", "token"}, slices.Collect(maps.Keys(checked.Mappable())))
 		}
 	})
 }
@@ -90,12 +92,12 @@ func TestStoredVersionAndTimeoutsReachTheProvider(t *testing.T) {
 		}
 		e, stored := versionedEngine(t, thing), recording.Resources[0]
 
-		e.requireSame(stored, written(t, stored))
+		requireSame(adopt(e, stored), stored)
 		require.Equal(t, []any{properties{"key": "k", "items": []any{}}}, upgraded["conf"])
 		require.Equal(t, properties{"team_name": "edge"}, upgraded["tags"])
 		require.Len(t, upgraded["rule"], 2)
-		e.requireSame(e.refresh(stored), written(t, stored))
-		e.destroy(stored)
+		requireSame(refreshed(adopt(e, stored)), stored)
+		require.NoError(t, adopt(e, stored).Destroy())
 		require.Equal(t, 7*time.Minute, timeout)
 	})
 }
