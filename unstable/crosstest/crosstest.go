@@ -7,7 +7,6 @@ package crosstest
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,9 +23,12 @@ const maxRecordingSize = 64 << 20
 //
 // It returns what was decided in each command, such as "create same update same". The second and fourth words there
 // are the plans that follow each Apply, Import and Refresh. The others are replace, delete and error.
+//
+// Where the tools stop answering the same question, the comparison ends, and the last word says why: rewritten,
+// unplannable, crash, forgotten, mixed or rounded. docs/fidelity.md explains each.
 func Run(t testing.TB, subject Subject, steps ...Step) string {
 	t.Helper()
-	c := newCase(subject, steps)
+	c := validCase(t, subject, steps)
 	return compare(t, c, underOpenTofu(t, c))
 }
 
@@ -34,7 +36,7 @@ func Run(t testing.TB, subject Subject, steps ...Step) string {
 // With CROSSTEST_RECORD=1 in the environment, it first runs OpenTofu and writes the file.
 func Replay(t testing.TB, file string, subject Subject, steps ...Step) string {
 	t.Helper()
-	c := newCase(subject, steps)
+	c := validCase(t, subject, steps)
 	if os.Getenv(recordVariable) == "1" {
 		record(t, file, underOpenTofu(t, c).String())
 	}
@@ -53,6 +55,15 @@ func newCase(subject Subject, steps []Step) harness.Case {
 	c := harness.Case{Subject: subject.subject}
 	for _, s := range steps {
 		c.Steps = append(c.Steps, s.step)
+	}
+	return c
+}
+
+func validCase(t testing.TB, subject Subject, steps []Step) harness.Case {
+	t.Helper()
+	c := newCase(subject, steps)
+	if err := validate(c); err != nil {
+		t.Fatal(err)
 	}
 	return c
 }
@@ -82,11 +93,12 @@ func compare(t testing.TB, c harness.Case, tofu harness.Transcript) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	compared := tofu.AsFarAs(trestle.Actions())
 	if difference := harness.Difference(tofu, trestle); difference != "" {
 		t.Errorf("Trestle differs from OpenTofu:\n%s", difference)
-	} else if !slices.ContainsFunc(strings.Fields(tofu.Actions()), func(action string) bool { return action != "error" }) {
+	} else if !compared.Succeeded() {
 		// A mistyped configuration fails under both tools, and would otherwise pass.
 		t.Errorf("no step succeeded, so nothing was compared:\n%s", strings.Join(trestle.Reasons(), "\n"))
 	}
-	return tofu.Actions()
+	return compared.Actions()
 }

@@ -336,6 +336,11 @@ var sdkScenarios = map[string]scenario{
 		[]Step{Apply(fmt.Sprintf("tags = "+oddKeys, "4")), Refresh(), Apply(fmt.Sprintf("tags = "+oddKeys, "5"))},
 		"create same same same update same",
 	},
+	// Pulumi has one path for a flattened list and its element. What OpenTofu does from there on is not compared.
+	"ignoring_a_flattened_element_ends_the_case": {
+		sdk(fields{"rule": one(listBlock(port()))}), []Step{Apply(``), Apply(`rule { port = "1" }`, `rule[0]`), Destroy()},
+		"create same rewritten",
+	},
 	"ignored_changes_keep_the_drifted_value": {
 		sdk(fields{"tags": collection(schema.TypeMap, schema.TypeString), "rule": one(listBlock(port())), "note": text()}),
 		[]Step{

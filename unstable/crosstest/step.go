@@ -6,7 +6,7 @@ import (
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/harness"
 )
 
-// Step is one event in the life of the resource.
+// Step is one event in the life of the resource. The functions below make one.
 type Step struct{ step harness.Step }
 
 // Apply is `pulumi up`, and `tofu apply -refresh=false`. config is the body of the resource's block, in HCL.
@@ -41,6 +41,7 @@ func CustomTimeouts(timeout time.Duration) Step {
 }
 
 // Drift changes top-level fields of the object in the cloud held in memory. fields is in HCL.
+// Like Vanish and FailNext, it needs a subject from SDKv2 or Framework.
 func Drift(fields string) Step { return Step{harness.Step{Op: harness.Drift, Config: fields}} }
 
 // Vanish deletes the object from the cloud held in memory.

@@ -24,18 +24,20 @@ type Subject struct {
 	Config    string
 	SDKv2     func(*memory.Cloud) *schema.Provider
 	Framework func(*memory.Cloud) provider.Provider
+	// InMemory says that the provider uses the cloud that it is given.
+	InMemory bool
 }
 
 // SDKv2Resource is a subject in which the in-memory cloud serves each operation that r lacks.
 func SDKv2Resource(r *schema.Resource) *Subject {
-	return &Subject{Type: memory.TypeName, SDKv2: func(cloud *memory.Cloud) *schema.Provider {
+	return &Subject{Type: memory.TypeName, InMemory: true, SDKv2: func(cloud *memory.Cloud) *schema.Provider {
 		return &schema.Provider{ResourcesMap: map[string]*schema.Resource{memory.TypeName: cloud.SDKv2(r)}}
 	}}
 }
 
 // FrameworkSchema is a subject that the in-memory cloud serves.
 func FrameworkSchema(s fwschema.Schema) *Subject {
-	return &Subject{Type: memory.TypeName, Framework: func(cloud *memory.Cloud) provider.Provider {
+	return &Subject{Type: memory.TypeName, InMemory: true, Framework: func(cloud *memory.Cloud) provider.Provider {
 		return cloud.Framework(s)
 	}}
 }
@@ -51,10 +53,11 @@ type instance struct {
 func (c command) start(ctx context.Context) (*instance, error) {
 	var started instance
 	var err error
+	missing := fmt.Errorf("the provider has no resource %q", c.Subject.Type)
 	if c.Subject.SDKv2 != nil {
 		p := c.Subject.SDKv2(c.cloud)
-		if p.ResourcesMap[c.Subject.Type] == nil {
-			return nil, fmt.Errorf("the provider has no resource %q", c.Subject.Type)
+		if p == nil || p.ResourcesMap[c.Subject.Type] == nil {
+			return nil, missing
 		}
 		p.ResourcesMap = map[string]*schema.Resource{c.Subject.Type: c.witness.watchSDK(p.ResourcesMap[c.Subject.Type])}
 		p.DataSourcesMap = nil
@@ -67,6 +70,9 @@ func (c command) start(ctx context.Context) (*instance, error) {
 		}
 	} else {
 		p := c.Subject.Framework(c.cloud)
+		if p == nil {
+			return nil, missing
+		}
 		started.shim = func() tfshim.Provider { return framework.NewProvider(p) }
 		started.server = providerserver.NewProtocol6(p)()
 	}
@@ -78,7 +84,7 @@ func (c command) start(ctx context.Context) (*instance, error) {
 	}
 	resourceSchema := started.schema.ResourceSchemas[c.Subject.Type]
 	if resourceSchema == nil {
-		return nil, fmt.Errorf("the provider has no resource %q", c.Subject.Type)
+		return nil, missing
 	}
 	c.witness.configType, c.witness.resourceType = started.schema.Provider.ValueType(), resourceSchema.ValueType()
 	return &started, nil

@@ -3,6 +3,7 @@ package harness
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,19 +37,15 @@ func (t Transcript) Actions() string {
 	return strings.Join(actions, " ")
 }
 
+// Succeeded reports whether any command came to a decision.
+func (t Transcript) Succeeded() bool {
+	return slices.ContainsFunc(t.lines, func(l line) bool {
+		return l.isAction() && Action(l.value) != failed && !Action(l.value).endsCase()
+	})
+}
+
 // Reasons returns the errors behind the failed steps.
 func (t Transcript) Reasons() []string { return t.reasons }
-
-// Values returns the value of each line with that key.
-func (t Transcript) Values(key string) []string {
-	var values []string
-	for _, l := range t.lines {
-		if l.key == key {
-			values = append(values, l.value)
-		}
-	}
-	return values
-}
 
 // Digest stands for the whole transcript, on one line.
 func (t Transcript) Digest() string {
