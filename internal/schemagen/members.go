@@ -40,6 +40,7 @@ func (g *generator) addResource(s subject, page docs.Page) error {
 	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
 	o.hasState = true
+	o.checkPlacement(compiled.Root, inResource)
 	members := slices.DeleteFunc(visible(compiled.Root), func(member *shape.Shape) bool { return member.Name == "id" })
 
 	inputs, state := o.topLevel(configurable(members), input), o.topLevel(members, input)
@@ -94,6 +95,7 @@ func (g *generator) addDataSource(s subject, page docs.Page) error {
 	_, module, name := tokenname.Split(s.token)
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
 	o.isDataSource = s.category == tfshim.DataSources
+	o.checkPlacement(compiled.Root, inFunction)
 	members := visible(compiled.Root)
 
 	var spec pschema.FunctionSpec
@@ -164,6 +166,7 @@ func (g *generator) addProvider() error {
 	members := visible(config.Root)
 
 	settings := g.newOwner(config.TerraformName, "config", "", page, config.Root)
+	settings.checkPlacement(config.Root, inConfig)
 	variables := settings.object(members, site{use: output}, output, settings.declare)
 	g.spec.Config = pschema.ConfigSpec{Variables: variables.Properties, Required: required(members, input)}
 	if err := settings.finish(); err != nil {
