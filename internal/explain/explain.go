@@ -19,6 +19,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/inputs"
 	"github.com/trestle-iac/trestle/internal/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -69,14 +70,16 @@ func Command(args []string, provider *info.Provider, stdout io.Writer) error {
 	return r.writeText(stdout)
 }
 
-// find compiles the resource or data source that has the token, or that Terraform name.
+// find compiles the resource, data source or ephemeral resource that has the token, or the resource with that
+// Terraform name. A token may also be in the short form that Pulumi's CLI shows, such as acme:index:Thing.
 func find(provider *info.Provider, token string) (*shape.Entity, error) {
 	var known []string
+	matches := func(candidate string) bool {
+		known = append(known, candidate)
+		return candidate != "" && tokenname.Key(candidate) == tokenname.Key(token)
+	}
 	for name, author := range provider.Resources {
-		if author == nil {
-			continue
-		}
-		if known = append(known, string(author.Tok)); token == string(author.Tok) || token == name {
+		if author != nil && (matches(string(author.Tok)) || token == name) {
 			compiled, err := shape.CompileResource(provider, name)
 			if err != nil {
 				return nil, err
@@ -84,12 +87,13 @@ func find(provider *info.Provider, token string) (*shape.Entity, error) {
 			return &compiled.Entity, nil
 		}
 	}
-	for name, author := range provider.DataSources {
-		if author == nil {
-			continue
-		}
-		if known = append(known, string(author.Tok)); token == string(author.Tok) {
-			return shape.CompileDataSource(provider, tfshim.DataSources, name)
+	for category, entries := range map[tfshim.Category]map[string]*info.DataSource{
+		tfshim.DataSources: provider.DataSources, tfshim.EphemeralResources: provider.EphemeralResources,
+	} {
+		for name, author := range entries {
+			if author != nil && matches(string(author.Tok)) {
+				return shape.CompileDataSource(provider, category, name)
+			}
 		}
 	}
 	slices.Sort(known)

@@ -15,6 +15,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
+	"github.com/trestle-iac/trestle/testprovider"
 )
 
 const token = "acme:index/thing:Thing"
@@ -106,8 +107,12 @@ func TestJSON(t *testing.T) {
 }
 
 func TestSubjects(t *testing.T) {
-	require.JSONEq(t, `{"name": "a"}`, string(report(t, provider(), "acme_thing", `{"name": "a"}`)["inputs"]))
+	for _, subject := range []string{"acme_thing", "acme:index:Thing"} {
+		require.JSONEq(t, `{"name": "a"}`, string(report(t, provider(), subject, `{"name": "a"}`)["inputs"]))
+	}
 	require.JSONEq(t, `{"by_name": "a"}`, string(report(t, provider(), "acme:index/getThing:getThing", `{"byName": "a"}`)["inputs"]))
+
+	require.JSONEq(t, `{}`, string(report(t, new(testprovider.Info()), "testprovider:index/openToken:openToken", `{}`)["inputs"]))
 
 	named := provider()
 	named.SetAutonaming(63, "-")

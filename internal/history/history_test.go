@@ -287,13 +287,28 @@ func TestAPortedFileIsHonouredAndWrittenBackAsItWas(t *testing.T) {
 
 func TestBadSetUpIsAnError(t *testing.T) {
 	for want, p := range map[string]*info.Provider{
-		"needs MetadataInfo":                        {},
-		`needs a semantic Version, not "latest"`:    {Version: "latest", MetadataInfo: info.NewProviderMetadata(nil)},
-		"bridge-metadata.json: the file is damaged": {MetadataInfo: info.NewProviderMetadata([]byte("<<<<<<< HEAD"))},
-		"auto-aliasing.resources":                   {MetadataInfo: info.NewProviderMetadata([]byte(`{"auto-aliasing":{"resources":[]}}`))},
+		"needs MetadataInfo":                     {},
+		`needs a semantic Version, not "latest"`: {Version: "latest", MetadataInfo: info.NewProviderMetadata(nil)},
+		"bridge-metadata.json is damaged":        {MetadataInfo: info.NewProviderMetadata([]byte("<<<<<<< HEAD"))},
+		"auto-aliasing.resources":                {MetadataInfo: info.NewProviderMetadata([]byte(`{"auto-aliasing":{"resources":[]}}`))},
 	} {
 		require.ErrorContains(t, p.ApplyAutoAliases(), want)
 	}
+}
+
+func TestARenamedTokenIsTheAuthorsEvenIfAStrategyGaveItToo(t *testing.T) {
+	_, file := release(t, bare("x_a"), "1.0.0", "old", nil)
+	p, _ := release(t, bare("x_a"), "1.1.0", "new", file, func(p *info.Provider) {
+		p.MustComputeTokens(tokens.SingleModule("x_", "new", tokens.MakeStandard("x")))
+		p.RenameResourceWithAlias("x_a", "x:older/a:A", "x:new/a:A", "older", "new", nil)
+	})
+	require.Equal(t, "x:new/a:A x:older/a:A x:old/a:A", resources(p)["x_a"])
+}
+
+func TestRenamingNeedsAProvider(t *testing.T) {
+	require.PanicsWithValue(t, `the data source "x_a" cannot be renamed before P is set`, func() {
+		new(info.Provider).RenameDataSource("x_a", "x:index/getOld:getOld", "x:index/getA:getA", "index", "index", nil)
+	})
 }
 
 func TestALegacyCopyReachesTheRealResource(t *testing.T) {

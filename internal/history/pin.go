@@ -26,6 +26,9 @@ func PinConfig(provider *info.Provider, root *tfshim.Field, overrides map[string
 	return pinRoot(provider, metadata.Config, configRecord, root, overrides)
 }
 
+// IsKept reports whether the author has called ApplyAutoAliases.
+func IsKept(provider *info.Provider) bool { return opened(provider) != nil }
+
 // Since is lower for a member that was published earlier, and zero for all in a package that keeps no history.
 func Since(provider *info.Provider, category tfshim.Category, name string) int {
 	if history := opened(provider); history != nil {
@@ -40,7 +43,7 @@ func opened(provider *info.Provider) *metadata.History {
 	if provider.MetadataInfo == nil {
 		return nil
 	}
-	return metadata.Opened(provider.MetadataInfo.Data)
+	return metadata.Opened(provider.MetadataInfo)
 }
 
 func pinRoot(

@@ -13,6 +13,9 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
+// FileName is the file's name, in the schema's folder.
+const FileName = "bridge-metadata.json"
+
 const historyKey = "auto-aliasing"
 
 // Section names the records of one kind of member.
@@ -32,29 +35,30 @@ var sections = map[tfshim.Category]Section{
 // SectionOf returns the section of a category.
 func SectionOf(category tfshim.Category) Section { return sections[category] }
 
-// File is a metadata file. It has no methods, because authors can reach it.
+// File is a metadata file. The public info.Metadata embeds it, so it must have no exported field or method.
 type File struct {
 	contents []byte
 	history  *History
 }
 
+// Holder is a pointer to a struct that embeds a File.
+type Holder interface{ held() *File }
+
+func (f *File) held() *File { return f }
+
 // New wraps a file's contents without reading them.
-func New(contents []byte) *File { return &File{contents: contents} }
+func New(contents []byte) File { return File{contents: contents} }
 
 // Opened returns a file's history, or nil if Open has not been called.
-func Opened(file *File) *History {
-	if file == nil {
-		return nil
-	}
-	return file.history
-}
+func Opened(holder Holder) *History { return holder.held().history }
 
 // Open reads a file's history on behalf of a release with that major version.
-func Open(file *File, major uint64) (*History, error) {
+func Open(holder Holder, major uint64) (*History, error) {
+	file := holder.held()
 	if file.history == nil {
 		history, err := parse(file.contents)
 		if err != nil {
-			return nil, fmt.Errorf("the file is damaged; restore it from version control: %w", err)
+			return nil, fmt.Errorf("%s is damaged; restore it from version control: %w", FileName, err)
 		}
 		file.history = history
 	}
@@ -167,7 +171,7 @@ func (h *History) Fields(section Section, name string) (map[string]*Field, error
 	var fields map[string]*Field
 	if record := h.Find(section, name); record != nil && h.Binds(record.MajorVersion) {
 		if err := decode(record.Fields, &fields); err != nil {
-			return nil, fmt.Errorf("the recorded fields in bridge-metadata.json are damaged: %w", err)
+			return nil, fmt.Errorf("the recorded fields in %s are damaged: %w", FileName, err)
 		}
 	}
 	return fields, nil

@@ -13,6 +13,7 @@ import (
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 
+	"github.com/trestle-iac/trestle/internal/history"
 	"github.com/trestle-iac/trestle/internal/refcheck"
 	"github.com/trestle-iac/trestle/internal/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -59,6 +60,9 @@ func (g *generator) generate(name, version string) error {
 		if _, err := os.ReadDir(g.provider.UpstreamRepoPath); err != nil {
 			return fmt.Errorf("reading the docs under UpstreamRepoPath: %w", err)
 		}
+	}
+	if g.provider.MetadataInfo != nil && !history.IsKept(g.provider) {
+		g.warn("MetadataInfo has no effect until ApplyAutoAliases is called")
 	}
 	g.spec = newPackage(name, version, g.provider)
 	if err := g.addExtras(); err != nil {

@@ -212,16 +212,29 @@ func TestWhatAPostProcessorAddsIsFinishedOnce(t *testing.T) {
 	}
 }
 
+func warningsOf(t *testing.T, provider *info.Provider) string {
+	var warnings bytes.Buffer
+	_, err := Generate("x", "", provider, diag.DefaultSink(io.Discard, &warnings, diag.FormatOptions{Color: colors.Never}))
+	require.NoError(t, err)
+	return warnings.String()
+}
+
 func TestUnmappedResourceWarnsUnlessIgnored(t *testing.T) {
 	provider := withResources(map[string]fields{"x_forgotten": nil, "x_ignored": nil})
 	provider.Resources, provider.IgnoreMappings = nil, []string{"x_ignored", "x_unreal"}
-	var warnings bytes.Buffer
-	spec, err := Generate("x", "", provider, diag.DefaultSink(io.Discard, &warnings, diag.FormatOptions{Color: colors.Never}))
-	require.NoError(t, err)
-	assert.Empty(t, spec.Resources)
-	assert.Contains(t, warnings.String(), "resource x_forgotten has no token")
-	assert.Contains(t, warnings.String(), "x_unreal")
-	assert.NotContains(t, warnings.String(), "x_ignored")
+	assert.Empty(t, generate(t, provider).Resources)
+	warnings := warningsOf(t, provider)
+	assert.Contains(t, warnings, "resource x_forgotten has no token")
+	assert.Contains(t, warnings, "x_unreal")
+	assert.NotContains(t, warnings, "x_ignored")
+}
+
+func TestUnusedMetadataWarns(t *testing.T) {
+	provider := withResources(nil)
+	provider.MetadataInfo = info.NewProviderMetadata(nil)
+	assert.Contains(t, warningsOf(t, provider), "MetadataInfo has no effect")
+	provider.MustApplyAutoAliases()
+	assert.Empty(t, warningsOf(t, provider))
 }
 
 func TestCSharpMemberNamedLikeItsClass(t *testing.T) {

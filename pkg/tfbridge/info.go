@@ -31,6 +31,10 @@ type (
 	PulumiResource = info.PulumiResource
 	// ComputeDefaultOptions is what a ComputeDefault function is given.
 	ComputeDefaultOptions = info.ComputeDefaultOptions
+	// ComputeDefaultAutonamingOptions is a stack's auto-naming setting for one resource.
+	ComputeDefaultAutonamingOptions = info.ComputeDefaultAutonamingOptions
+	// ComputeDefaultAutonamingOptionsMode says how binding a proposed name is.
+	ComputeDefaultAutonamingOptionsMode = info.ComputeDefaultAutonamingOptionsMode
 
 	// ComputeID derives a resource's Pulumi ID from its outputs.
 	ComputeID = info.ComputeID
@@ -46,6 +50,13 @@ type (
 	PropertyTransform = info.PropertyTransform
 	// Transformer edits one input value.
 	Transformer = info.Transformer
+)
+
+// The modes of a stack's auto-naming.
+const (
+	ComputeDefaultAutonamingModePropose = info.ComputeDefaultAutonamingModePropose
+	ComputeDefaultAutonamingModeEnforce = info.ComputeDefaultAutonamingModeEnforce
+	ComputeDefaultAutonamingModeDisable = info.ComputeDefaultAutonamingModeDisable
 )
 
 // The kinds of AssetTranslation.

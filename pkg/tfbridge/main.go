@@ -2,6 +2,7 @@
 package tfbridge
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,10 +17,18 @@ import (
 	"github.com/trestle-iac/trestle/internal/server"
 )
 
+const usage = `pulumi-resource-%s is a plugin, which Pulumi starts. By hand, it takes one of these:
+
+  explain [--json] TOKEN INPUTS.json  show what the Terraform provider would see of those inputs
+  -get-provider-info                  print the mapping that "pulumi convert" reads
+  -version                            print the version
+`
+
 // Main is the whole of a provider's binary. It serves the package to Pulumi, with the schema that tfgen wrote, and
-// exits with status 1 on a failure.
+// exits with status 1 on a failure. The name and version are the Pulumi package's; an empty version means the
+// provider's Version.
 //
-// The binary also answers "explain [--json] TOKEN INPUTS.json", "-version" and "-get-provider-info".
+// The binary also answers "explain [--json] TOKEN INPUTS.json", "-get-provider-info", "-version" and "-help".
 func Main(name, version string, provider ProviderInfo, schema []byte) {
 	if err := run(name, version, &provider, schema, os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
@@ -31,6 +40,8 @@ func run(name, version string, provider *ProviderInfo, schema []byte, args []str
 	if provider.P == nil {
 		return fmt.Errorf("the ProviderInfo of %s has no P", name)
 	}
+	version = cmp.Or(version, provider.Version)
+	provider.Name, provider.Version = cmp.Or(provider.Name, name), version
 	command := ""
 	if len(args) > 0 {
 		command = args[0]
@@ -38,6 +49,9 @@ func run(name, version string, provider *ProviderInfo, schema []byte, args []str
 	switch command {
 	case "explain":
 		return explain.Command(args[1:], provider, os.Stdout)
+	case "-h", "-help", "--help":
+		_, err := fmt.Printf(usage, name)
+		return err
 	case "-version", "--version":
 		_, err := fmt.Println(version)
 		return err

@@ -48,8 +48,9 @@ func TestMain(m *testing.M) {
 			return diag.Diagnostics{{Severity: diag.Warning, Summary: "Deprecated"}}
 		},
 	}
-	tfbridge.Main("acme-cloud", "1.2.3", tfbridge.ProviderInfo{
-		P: sdkv2.NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_thing": thing}}), Name: "acme",
+	tfbridge.Main("acme-cloud", "", tfbridge.ProviderInfo{
+		P:    sdkv2.NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_thing": thing}}),
+		Name: "acme", Version: "1.2.3",
 		Resources: map[string]*tfbridge.ResourceInfo{"acme_thing": {Tok: thingToken}},
 	}, []byte(pluginSchema))
 }
@@ -156,6 +157,7 @@ func TestCommands(t *testing.T) {
 		stdout, stderr string
 		status         int
 	}{
+		{args: []string{"--help"}, stdout: "explain [--json] TOKEN INPUTS.json"},
 		{args: []string{"-version"}, stdout: "1.2.3\n"},
 		{args: []string{"-get-provider-info"}, stdout: `"tok":"` + thingToken + `"`},
 		{args: []string{"explain", "--json", thingToken, inputs}, stdout: `"api_key": "[secret]"`},

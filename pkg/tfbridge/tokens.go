@@ -17,6 +17,8 @@ type (
 	ResourceStrategy = info.ResourceStrategy
 	// DataSourceStrategy fills in the entry of one data source.
 	DataSourceStrategy = info.DataSourceStrategy
+	// FunctionStrategy fills in the entry of one provider-defined function.
+	FunctionStrategy = info.FunctionStrategy
 	// MetadataInfo is a package's bridge-metadata.json.
 	MetadataInfo = info.Metadata
 )

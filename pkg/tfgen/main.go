@@ -15,12 +15,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trestle-iac/trestle/internal/history"
+	"github.com/trestle-iac/trestle/internal/metadata"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
 var targets = []string{"schema", "nodejs", "python", "go", "dotnet", "java"}
 
-// Main is the whole of the command pulumi-tfgen-NAME, given the provider's tfbridge.ProviderInfo. It exits on an error.
+// Main is the whole of the command pulumi-tfgen-NAME, and exits with status 1 on a failure. It takes the name, version
+// and provider that tfbridge.Main does.
 func Main(name, version string, provider info.Provider) {
 	if err := run(name, version, &provider, os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		_, _ = fmt.Fprintln(os.Stderr, "error:", err)
@@ -29,6 +31,7 @@ func Main(name, version string, provider info.Provider) {
 }
 
 func run(name, version string, provider *info.Provider, args []string, stdout, stderr io.Writer) error {
+	provider.Name = cmp.Or(provider.Name, name)
 	command := "pulumi-tfgen-" + name
 	flags := pflag.NewFlagSet(command, pflag.ContinueOnError)
 	out := flags.StringP("out", "o", "", "the folder to write to (default sdk/TARGET)")
@@ -99,12 +102,12 @@ func acceptIdleFlags(flags *pflag.FlagSet) {
 
 func writeSchema(folder string, schemaJSON []byte, provider *info.Provider) error {
 	files := map[string][]byte{"schema.json": schemaJSON}
-	metadata, err := history.Record(provider)
+	record, err := history.Record(provider)
 	if err != nil {
 		return err
 	}
-	if metadata != nil {
-		files[provider.MetadataInfo.Path] = metadata
+	if record != nil {
+		files[metadata.FileName] = record
 	}
 	return writeFiles(folder, files)
 }

@@ -140,6 +140,16 @@ func TestSchemaWritesTheMetadataFile(t *testing.T) {
 	assert.Contains(t, readTree(t, generated(t, provider, "schema"))["bridge-metadata.json"], "testprovider:index/distribution:Distribution")
 }
 
+func TestTheProviderIsNamedAfterThePackageByDefault(t *testing.T) {
+	thing := &sdkschema.Resource{Schema: map[string]*sdkschema.Schema{"urn": {Type: sdkschema.TypeString, Computed: true}}}
+	provider, folder := info.Provider{
+		P:         sdkv2.NewProvider(&sdkschema.Provider{ResourcesMap: map[string]*sdkschema.Resource{"acme_thing": thing}}),
+		Resources: map[string]*info.Resource{"acme_thing": {Tok: "acme:index/thing:Thing"}},
+	}, t.TempDir()
+	require.NoError(t, run("acme", "1.0.0", &provider, []string{"schema", "--out", folder}, io.Discard, io.Discard))
+	assert.Contains(t, readTree(t, folder)["schema.json"], `"acmeUrn"`)
+}
+
 func TestOtherLanguagesGoThroughTheCLI(t *testing.T) {
 	bin := t.TempDir()
 	t.Setenv("PATH", bin)

@@ -13,18 +13,16 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// Metadata is a package's bridge-metadata.json, which tfgen keeps up to date.
+// Metadata is a package's bridge-metadata.json, which tfgen keeps up to date beside the schema.
 type Metadata struct {
-	// Path is where tfgen writes the file, relative to the schema's folder.
-	Path string
-	// Data is the file's contents. Only Trestle looks inside.
-	Data *metadata.File
+	metadataFile
 }
 
+// metadataFile is embedded under this name so that only Trestle can look inside.
+type metadataFile = metadata.File
+
 // NewProviderMetadata wraps the contents of bridge-metadata.json, which are empty for a new package.
-func NewProviderMetadata(contents []byte) *Metadata {
-	return &Metadata{Path: "bridge-metadata.json", Data: metadata.New(contents)}
-}
+func NewProviderMetadata(contents []byte) *Metadata { return &Metadata{metadata.New(contents)} }
 
 // MustApplyAutoAliases is ApplyAutoAliases, and panics on an error.
 func (p *Provider) MustApplyAutoAliases() {
@@ -39,7 +37,7 @@ func (p *Provider) MustApplyAutoAliases() {
 //
 // Call it after ComputeTokens and any renames. It builds no schema.
 func (p *Provider) ApplyAutoAliases() error {
-	if p.MetadataInfo == nil || p.MetadataInfo.Data == nil {
+	if p.MetadataInfo == nil {
 		return errors.New("ApplyAutoAliases needs MetadataInfo; set it with NewProviderMetadata")
 	}
 	var version semver.Version
@@ -49,9 +47,9 @@ func (p *Provider) ApplyAutoAliases() error {
 			return fmt.Errorf("ApplyAutoAliases needs a semantic Version, not %q: %w", p.Version, err)
 		}
 	}
-	history, err := metadata.Open(p.MetadataInfo.Data, version.Major)
+	history, err := metadata.Open(p.MetadataInfo, version.Major)
 	if err != nil {
-		return fmt.Errorf("%s: %w", p.MetadataInfo.Path, err)
+		return err
 	}
 
 	members := p.members()

@@ -14,6 +14,7 @@ const defaultRandomLength = 7
 
 // AutoNameOptions shapes a generated name: the resource's own name, a separator and a random suffix.
 type AutoNameOptions struct {
+	// Separator stands between the name and the suffix.
 	Separator string
 	// Maxlen is the longest name allowed, or zero. A longer one is an error.
 	Maxlen int

@@ -8,14 +8,19 @@ import (
 
 // Default fills in an input that the user leaves out. The first source that is set decides: EnvVars (falling back
 // to Value), Value, ComputeDefault, From. A resource keeps the value it was given until it is replaced.
+//
+// An optional field gets no default if it conflicts with one that the user has set, or, auto-names aside, if the
+// provider deprecates it.
 type Default struct {
 	// EnvVars are read in order. The first that is not empty gives the value.
 	EnvVars []string
 	// Value is a bool, a number or a string.
-	Value          any
+	Value any
+	// ComputeDefault returns a plain Go value or a resource.PropertyValue, or nil for no default.
 	ComputeDefault func(context.Context, ComputeDefaultOptions) (any, error)
-	From           func(*PulumiResource) (any, error)
-	// AutoNamed marks the value as a generated name. When the user gives one instead, a replacement deletes first.
+	// From is ComputeDefault with less to go on. FromName builds one.
+	From func(*PulumiResource) (any, error)
+	// AutoNamed marks a resource's generated name. When the user gives one instead, a replacement deletes first.
 	AutoNamed bool
 }
 
@@ -40,12 +45,14 @@ type ComputeDefaultOptions struct {
 	// PriorState holds the resource's old inputs, and PriorValue the one at PropertyPath.
 	PriorState resource.PropertyMap
 	PriorValue resource.PropertyValue
+	// Seed and Autonaming are as in PulumiResource.
 	Seed       []byte
 	Autonaming *ComputeDefaultAutonamingOptions
 }
 
 // ComputeDefaultAutonamingOptions is a stack's auto-naming setting for one resource.
 type ComputeDefaultAutonamingOptions struct {
+	// ProposedName is the name that the stack's pattern gives. It is empty when naming is disabled.
 	ProposedName string
 	Mode         ComputeDefaultAutonamingOptionsMode
 }

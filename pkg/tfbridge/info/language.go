@@ -4,7 +4,7 @@ package info
 type JavaScript struct {
 	// PackageName is the name on npm. It defaults to @pulumi/NAME.
 	PackageName string `json:"packageName,omitempty"`
-	// The dependencies and resolutions go into package.json.
+	// The dependencies, the resolutions and the version of TypeScript go into package.json.
 	Dependencies      map[string]string `json:"dependencies,omitempty"`
 	DevDependencies   map[string]string `json:"devDependencies,omitempty"`
 	PeerDependencies  map[string]string `json:"peerDependencies,omitempty"`
@@ -22,8 +22,9 @@ type Python struct {
 	// PackageName is the name on PyPI. It defaults to pulumi_NAME.
 	PackageName string `json:"packageName,omitempty"`
 	// Requires maps each dependency to its version constraint.
-	Requires       map[string]string `json:"requires,omitempty"`
-	PythonRequires string            `json:"pythonRequires,omitempty"`
+	Requires map[string]string `json:"requires,omitempty"`
+	// PythonRequires constrains the version of Python itself.
+	PythonRequires string `json:"pythonRequires,omitempty"`
 	// PyProject, when enabled, writes pyproject.toml in place of setup.py.
 	PyProject  struct{ Enabled bool } `json:"-"`
 	InputTypes PythonInputType        `json:"inputTypes,omitempty"`
@@ -47,7 +48,8 @@ type Golang struct {
 	// ImportBasePath is the import path of the SDK's root package.
 	ImportBasePath string `json:"importBasePath,omitempty"`
 	// ModulePath is the path of the SDK's module, where that is not the folder above the root package.
-	ModulePath      string `json:"modulePath,omitempty"`
+	ModulePath string `json:"modulePath,omitempty"`
+	// RootPackageName names the root package, whose files then stand at the top of the SDK's folder.
 	RootPackageName string `json:"rootPackageName,omitempty"`
 	// GenerateResourceContainerTypes adds array and map types for each resource.
 	GenerateResourceContainerTypes bool `json:"generateResourceContainerTypes,omitempty"`
@@ -61,8 +63,9 @@ type CSharp struct {
 	// PackageReferences maps each NuGet dependency to its version.
 	PackageReferences map[string]string `json:"packageReferences,omitempty"`
 	// Namespaces maps the package's name, and each module's, to a C# namespace.
-	Namespaces    map[string]string `json:"namespaces,omitempty"`
-	RootNamespace string            `json:"rootNamespace,omitempty"`
+	Namespaces map[string]string `json:"namespaces,omitempty"`
+	// RootNamespace holds the package's namespace. It defaults to Pulumi.
+	RootNamespace string `json:"rootNamespace,omitempty"`
 	// RespectSchemaVersion gives the SDK the schema's version.
 	RespectSchemaVersion bool     `json:"respectSchemaVersion,omitempty"`
 	Overlay              *Overlay `json:"-"`
@@ -70,6 +73,7 @@ type CSharp struct {
 
 // Java configures the Java SDK.
 type Java struct {
+	// BasePackage holds the SDK's packages. It defaults to com.pulumi.
 	BasePackage string `json:"basePackage,omitempty"`
 	// BuildFiles is "gradle" to generate a build file, or empty.
 	BuildFiles string `json:"buildFiles,omitempty"`

@@ -10,21 +10,26 @@ import (
 
 // Provider says how a Terraform provider becomes a Pulumi package. Maps are keyed by Terraform name.
 type Provider struct {
+	// P is the Terraform provider, wrapped by one of the adapters under pkg/tfshim.
 	P tfshim.Provider
-	// Name is the Terraform provider's name, and by default the package's.
+	// Name is the Terraform provider's name, and by default the one that Main is given. GenerateSchema gives it to
+	// the package too.
 	Name string
 	// ResourcePrefix is what the provider's type names start with, less the underscore. It defaults to Name.
 	ResourcePrefix string
-	Version        string
+	// Version is the package's semantic version, unless Main is given another. ApplyAutoAliases reads its major part.
+	Version string
 
 	// Config overrides fields of the provider's configuration.
-	Config      map[string]*Schema
+	Config map[string]*Schema
+	// Resources and DataSources give each member its token and overrides. A member with no token is left out.
 	Resources   map[string]*Resource
 	DataSources map[string]*DataSource
 	// EphemeralResources become functions with secret results.
 	EphemeralResources map[string]*DataSource
-	Functions          map[string]*Function
-	// IgnoreMappings names what is left out of the package on purpose.
+	// Functions holds the provider-defined functions.
+	Functions map[string]*Function
+	// IgnoreMappings names what is left out on purpose: ComputeTokens gives it no token, and tfgen does not warn.
 	IgnoreMappings []string
 	// MetadataInfo holds the history that ApplyAutoAliases keeps.
 	MetadataInfo *Metadata
@@ -57,7 +62,8 @@ type Provider struct {
 	// UpstreamRepoPath is the folder of the Terraform provider's source, where its Markdown docs are read.
 	UpstreamRepoPath string
 
-	// ExtraTypes and ExtraResources are added to the schema, by token.
+	// ExtraTypes and ExtraResources are added to the schema, by token. The plugin does not serve such a resource, so
+	// an overlay must implement it.
 	ExtraTypes     map[string]schema.ComplexTypeSpec
 	ExtraResources map[string]schema.ResourceSpec
 	// SchemaPostProcessor may edit the schema. References are checked after it.
@@ -65,6 +71,7 @@ type Provider struct {
 	// ShareTypes lets identical shapes share one type in a resource or function that has over 200 nested types.
 	ShareTypes bool
 
+	// The settings of each language's SDK. Any may be nil.
 	JavaScript *JavaScript
 	Python     *Python
 	Golang     *Golang

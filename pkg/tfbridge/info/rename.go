@@ -1,6 +1,7 @@
 package info
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 
 // RenameResourceWithAlias moves a resource to newTok without replacing it in any stack. A deprecated copy, keyed by
 // the Terraform name and "_legacy", keeps legacyTok. The modules are spelled as the deprecation message should show
-// them. The overrides, which may be nil, apply to both. P must be set.
+// them. The overrides, which may be nil, apply to both, and replace any entry in Resources. It panics if P is not set.
 func (p *Provider) RenameResourceWithAlias(
 	terraformName string, legacyTok, newTok tokens.Type, legacyModule, newModule string, overrides *Resource,
 ) {
@@ -23,8 +24,7 @@ func (p *Provider) RenameResourceWithAlias(
 	}
 	current.Tok = newTok
 	put(&p.Resources, terraformName, &current)
-	p.keepLegacy(memberID{tfshim.Resources, terraformName}, string(legacyTok),
-		deprecation(string(legacyTok), string(newTok), legacyModule, newModule))
+	p.renamed(memberID{tfshim.Resources, terraformName}, string(legacyTok), string(newTok), legacyModule, newModule)
 	current.addAlias(string(legacyTok))
 }
 
@@ -38,8 +38,16 @@ func (p *Provider) RenameDataSource(
 	}
 	current.Tok = newTok
 	put(&p.DataSources, terraformName, &current)
-	p.keepLegacy(memberID{tfshim.DataSources, terraformName}, string(legacyTok),
-		deprecation(string(legacyTok), string(newTok), legacyModule, newModule))
+	p.renamed(memberID{tfshim.DataSources, terraformName}, string(legacyTok), string(newTok), legacyModule, newModule)
+}
+
+// renamed notes that a member's token is now the author's own, and keeps a copy under the old one.
+func (p *Provider) renamed(id memberID, oldToken, newToken, oldModule, newModule string) {
+	if p.P == nil {
+		panic(fmt.Sprintf("the %s %q cannot be renamed before P is set", id.category, id.name))
+	}
+	delete(p.computed, id)
+	p.keepLegacy(id, oldToken, deprecation(oldToken, newToken, oldModule, newModule))
 }
 
 // keepLegacy adds a deprecated copy of a resource or data source under an old token.

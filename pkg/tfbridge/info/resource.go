@@ -9,12 +9,15 @@ import (
 
 // Resource overrides one resource. Its callbacks see properties by Pulumi name, without secret marks.
 type Resource struct {
+	// Tok is the resource's token, such as acme:storage/bucket:Bucket.
 	Tok tokens.Type
 	// Fields overrides top-level fields, by Terraform name.
 	Fields map[string]*Schema
 	// Aliases are the tokens that the resource has had before.
-	Aliases            []Alias
-	Docs               *Doc
+	Aliases []Alias
+	// Docs is needed only for a page that is not found by the resource's name.
+	Docs *Doc
+	// DeprecationMessage deprecates the resource, in place of any message of the provider's.
 	DeprecationMessage string
 	// CSharpName renames the resource's class in C#.
 	CSharpName string
@@ -36,7 +39,7 @@ type Resource struct {
 	TransformOutputs PropertyTransform
 }
 
-// DataSource overrides one data source or ephemeral resource.
+// DataSource overrides one data source or ephemeral resource. Its fields mean what those of Resource do.
 type DataSource struct {
 	Tok                tokens.ModuleMember
 	Fields             map[string]*Schema
@@ -46,11 +49,13 @@ type DataSource struct {
 
 // Function overrides one provider-defined function.
 type Function struct {
+	// Tok is the function's token, such as acme:index/parseArn:parseArn.
 	Tok tokens.ModuleMember
 }
 
 // Alias is a token that a resource has had before.
 type Alias struct {
+	// Type is the former token. It must be set.
 	Type *string
 }
 
@@ -58,7 +63,7 @@ type Alias struct {
 type Doc struct {
 	// Source is a file name in the upstream docs folder, for a page that is not named after its subject.
 	Source string
-	// Markdown is the page itself.
+	// Markdown is the page itself, and wins over Source.
 	Markdown []byte
 }
 
@@ -76,7 +81,9 @@ type PreStateUpgradeHook func(PreStateUpgradeHookArgs) (int64, resource.Property
 
 // PreStateUpgradeHookArgs is what a PreStateUpgradeHook is given.
 type PreStateUpgradeHookArgs struct {
+	// PriorState holds the stored outputs, which were written under PriorStateSchemaVersion.
 	PriorState              resource.PropertyMap
 	PriorStateSchemaVersion int64
-	ResourceSchemaVersion   int64
+	// ResourceSchemaVersion is the version of the running provider's schema.
+	ResourceSchemaVersion int64
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
-// Schema overrides one field.
+// Schema overrides one field. An override that cannot work where it is set fails at generation.
 type Schema struct {
 	// Name replaces the field's Pulumi name.
 	Name string
@@ -34,17 +34,19 @@ type Schema struct {
 	Default *Default
 	// Transform edits an input on its way to the provider. It is not called for null or unknown values.
 	Transform Transformer
-	// Asset lets a string be given as an asset or archive.
+	// Asset lets a string be given as an asset or archive. It decides the type, so it excludes Type and AltTypes.
 	Asset *AssetTranslation
-	// Secret says whether the value is secret. By default it is if the field is sensitive.
+	// Secret says whether the value is secret. By default it is if the field is sensitive. A write-only one always is.
 	Secret *bool
 
 	// Omit leaves the field out of the package. The provider still gets its stored value back.
 	Omit bool
 	// MarkAsOptional says whether the field is optional in the Pulumi schema.
-	MarkAsOptional     *bool
+	MarkAsOptional *bool
+	// DeprecationMessage deprecates the field, in place of any message of the provider's.
 	DeprecationMessage string
-	// ForcesProviderReplace, on a field of the provider's configuration, replaces all its resources on a change.
+	// ForcesProviderReplace, on a top-level field of the provider's configuration, replaces all its resources when
+	// the field changes.
 	ForcesProviderReplace *bool
 }
 

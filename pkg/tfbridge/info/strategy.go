@@ -12,9 +12,11 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// Strategy gives tokens to a provider's members. Each function is called with every Terraform name of its kind, and
-// with the author's entry or an empty one. It should keep a Tok that is set. An empty Tok leaves the member out.
+// Strategy gives tokens to a provider's members. Each function is called with every Terraform name of its kind that is
+// not in IgnoreMappings, and with the author's entry or an empty one. It should keep a Tok that is set. An empty Tok
+// leaves the member out.
 type Strategy struct {
+	// Resource, like DataSource, may be nil to name nothing of its kind.
 	Resource ResourceStrategy
 	// DataSource also names ephemeral resources, with "open" in place of its "get".
 	DataSource DataSourceStrategy
