@@ -72,7 +72,9 @@ func (c *call) describe(err error) string {
 }
 
 // shown returns a message as it may be sent.
-func (c *call) shown(message string) string { return marshal.ValidText(c.server.redactor.Redact(message)) }
+func (c *call) shown(message string) string {
+	return marshal.ValidText(c.server.redactor.Redact(message))
+}
 
 func (c *call) warnf(format string, args ...any) {
 	c.server.log(c.ctx, diag.Warning, c.urn, fmt.Sprintf(format, args...))
