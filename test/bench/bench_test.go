@@ -36,8 +36,8 @@ type session struct {
 	selected int
 	// engine is the address of the stand-in for Pulumi's engine.
 	engine string
-	// trestle is the linked plugin.
-	trestle               string
+	// trestle is the linked plugin, and idle one that answers at once.
+	trestle, idle         string
 	linkedPeers, anyPeers []string
 }
 
@@ -45,7 +45,8 @@ func newSession(t testing.TB, out io.Writer, rows string) *session {
 	pattern, err := regexp.Compile(rows)
 	require.NoError(t, err, "ROWS")
 	return &session{
-		TB: t, out: out, rows: pattern, engine: startEngine(t), trestle: livetest.Build(t, "test/bench/cmd/pulumi-resource-bench"),
+		TB: t, out: out, rows: pattern, engine: startEngine(t),
+		trestle: livetest.Build(t, "test/bench/cmd/pulumi-resource-bench"), idle: livetest.Build(t, "test/bench/cmd/pulumi-resource-idle"),
 	}
 }
 

@@ -64,9 +64,15 @@ func (r callRow) through(s *session, p *plugin) preparation {
 	return s.bridge(p, r.subject, r.edited, olds, news, func(b *bridged) error { return r.call(b) })
 }
 
+// throughIdle is through for the plugin that answers at once, and so never finds a change.
+func (r callRow) throughIdle(s *session, p *plugin) preparation {
+	olds, news := r.inputs()
+	return s.bridge(p, r.subject, false, olds, news, func(b *bridged) error { return r.call(b) })
+}
+
 // callTable compares calls about one resource with the provider's own share of them.
 func (s *session) callTable() {
-	t := s.table(s.linkedPeers, "Work", "Floor", "Trestle", "Ratio", "Within 1.3 x floor + 0.5 ms", "CPU", "Allocations")
+	t := s.table(s.linkedPeers, "Work", "Floor", "Trestle", "Ratio", "Within 1.3 x floor + 0.5 ms", "gRPC alone", "CPU", "Allocations")
 	for _, row := range callRows {
 		if s.wants(row.name) {
 			s.callRow(t, row)
@@ -82,25 +88,30 @@ func (s *session) callRow(t *table, row callRow) {
 		return
 	}
 	const batch = 60 * time.Millisecond
-	contenders := []contender{batched(batch, row.atFloor(s), probe.Own), batched(batch, row.through(s, trestle), trestle.probe.Usage)}
+	idle := s.start(s.idle)
+	defer idle.stop()
+	contenders := []contender{
+		batched(batch, row.atFloor(s), probe.Own), batched(batch, row.through(s, trestle), trestle.probe.Usage),
+		batched(batch, row.throughIdle(s, idle), unobserved),
+	}
 	for _, program := range s.linkedPeers {
 		peer := s.configured(s.start(program))
 		defer peer.stop()
 		contenders = append(contenders, batched(batch, row.through(s, peer), unobserved))
 	}
 	samples := interleave(5, time.Second, contenders...)
-	if floor, own := samples[0], samples[1]; s.succeeded(row.name, floor, own) {
+	if floor, own, transport := samples[0], samples[1], samples[2]; s.succeeded(row.name, floor, own, transport) {
 		t.add(row.name, append([]string{
 			row.work, duration(floor.wall), duration(own.wall), ratio(own.wall, floor.wall), verdict(own.wall <= 1.3*floor.wall+0.5),
-			ratio(own.cpu, floor.cpu), ratio(own.objects, floor.objects),
-		}, s.peerCells(row.name, samples[2:], against(floor))...)...)
+			duration(transport.wall), ratio(own.cpu, floor.cpu), ratio(own.objects, floor.objects),
+		}, s.peerCells(row.name, samples[3:], against(floor))...)...)
 	}
 }
 
 // TestRowsDoTheirWork makes each call of the benchmark once, at a small size. The calls check their own answers.
 func TestRowsDoTheirWork(t *testing.T) {
 	s := newSession(t, io.Discard, "")
-	trestle := s.configured(s.start(s.trestle))
+	trestle, idle := s.configured(s.start(s.trestle)), s.start(s.idle)
 	try := func(row string, prepare preparation) {
 		call, err := prepare()
 		require.NoError(t, err, row)
@@ -110,6 +121,7 @@ func TestRowsDoTheirWork(t *testing.T) {
 		row.size = 1
 		try(row.name, row.atFloor(s))
 		try(row.name, row.through(s, trestle))
+		try(row.name, row.throughIdle(s, idle))
 	}
 	for _, c := range collections {
 		for _, work := range growthWork {

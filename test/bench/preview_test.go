@@ -29,7 +29,7 @@ func (s *session) previewTable() {
 		return
 	}
 	var contenders []contender
-	for _, program := range slices.Concat([]string{livetest.Build(s, "test/bench/cmd/pulumi-resource-idle"), s.trestle}, s.linkedPeers) {
+	for _, program := range slices.Concat([]string{s.idle, s.trestle}, s.linkedPeers) {
 		contenders = append(contenders, s.previewWith(program))
 	}
 	samples := interleave(3, 0, contenders...)

@@ -1,5 +1,5 @@
-// Command pulumi-resource-idle serves the benchmark's package with no bridge and no provider. A preview with it is
-// the cost of the Pulumi CLI alone.
+// Command pulumi-resource-idle serves the benchmark's package with no bridge and no provider. A call to it is the
+// cost of gRPC alone, and a preview with it that of the Pulumi CLI.
 package main
 
 import (
@@ -46,4 +46,12 @@ func (idle) Diff(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffRespon
 
 func (idle) Create(_ context.Context, request *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
 	return &pulumirpc.CreateResponse{Id: "id", Properties: request.GetProperties()}, nil
+}
+
+func (idle) Update(_ context.Context, request *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	return &pulumirpc.UpdateResponse{Properties: request.GetNews()}, nil
+}
+
+func (idle) Read(_ context.Context, request *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	return &pulumirpc.ReadResponse{Id: request.GetId(), Properties: request.GetProperties(), Inputs: request.GetInputs()}, nil
 }
