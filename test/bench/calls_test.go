@@ -99,7 +99,7 @@ func (s *session) callRow(t *table, row callRow) {
 		defer peer.stop()
 		contenders = append(contenders, batched(batch, row.through(s, peer), unobserved))
 	}
-	samples := interleave(5, time.Second, contenders...)
+	samples := interleave(5, 3*time.Second, contenders...)
 	if floor, own, transport := samples[0], samples[1], samples[2]; s.succeeded(row.name, floor, own, transport) {
 		t.add(row.name, append([]string{
 			row.work, duration(floor.wall), duration(own.wall), ratio(own.wall, floor.wall), verdict(own.wall <= 1.3*floor.wall+0.5),
