@@ -25,7 +25,8 @@ func TestLiveAWSAgainstMoto(t *testing.T) {
 	p := livetest.NewProject(t, server.Env...)
 	p.AddPackage(livetest.Build(t, "cmd/pulumi-resource-trestle"), livetest.ProviderBinary(t, "aws"),
 		"--include", "aws_vpc,aws_security_group,aws_dynamodb_table,aws_iam_role,aws_cloudfront_distribution")
-	p.Run("config", "set", "aws:maxRetries", "1")
+	// The AWS SDK now and then loses a connection and must retry. The default of 25 tries would drag out the refusal below.
+	p.Run("config", "set", "aws:maxRetries", "3")
 	names := []string{"network", "firewall", "orders", "worker", "cdn"}
 
 	first := values{"team": "edge", "port": 443, "capacity": 1, "service": "ec2.amazonaws.com", "protocols": "allow-all", "paths": []string{"/images/*"}}

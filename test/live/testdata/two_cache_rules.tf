@@ -35,7 +35,7 @@ resource "aws_cloudfront_distribution" "cdn" {
   viewer_certificate { cloudfront_default_certificate = true }
 }
 
-provider "aws" { max_retries = 1 }
+provider "aws" { max_retries = 3 }
 
 import {
   to = aws_cloudfront_distribution.cdn

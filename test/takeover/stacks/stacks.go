@@ -71,7 +71,7 @@ var All = []Stack{
 		Name: "aws", File: "aws.yaml",
 		Binaries: map[string][]string{"aws": {"--include", "aws_vpc,aws_security_group,aws_dynamodb_table,aws_iam_role,aws_ssm_parameter"}},
 		Config: [][]string{
-			{"aws:maxRetries", "1"},
+			{"aws:maxRetries", "3"},
 			{"aws:accessKey", "moto"},
 			{"--secret", "aws:secretKey", "hush-config"},
 			{"--path", "aws:ignoreTags[0].keyPrefixes[0]", "system-"},

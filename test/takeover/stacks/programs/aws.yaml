@@ -4,7 +4,7 @@ resources:
     properties:
       accessKey: moto
       secretKey: {fn::secret: hush-secret-key}
-      maxRetries: 1
+      maxRetries: 3
       skipRegionValidation: true
       defaultTags: [{tags: {owner_name: "r&d"}}]
   network:
