@@ -93,7 +93,7 @@ func (s *session) growthRow(t *table, row string, c collection, work growth) {
 		}
 		contenders = append(contenders, batched(200*time.Millisecond, work.through(s, p, c, size), p.probe.Usage))
 	}
-	samples := interleave(3, 600*time.Millisecond, contenders...)
+	samples := interleave(11, 0, contenders...)
 	if large, small := samples[0], samples[1]; s.succeeded(row, large, small) {
 		nLogN := func(n int) float64 { return float64(n) * math.Log(float64(n)) }
 		limit := nLogN(c.large) / nLogN(c.small)
