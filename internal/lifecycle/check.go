@@ -69,12 +69,20 @@ func checkNested(s *shape.Shape, path cty.Path, prior, config, planned cty.Value
 	}
 	for it := config.ElementIterator(); it.Next(); {
 		key, elem := it.Element()
-		step := cty.IndexStep{Key: key}
-		_, before := descend(s, prior, step)
-		_, after := descend(s, planned, step)
-		breaches = append(breaches, checkNested(s.Elem, path.Index(key), before, elem, after)...)
+		breaches = append(breaches, checkNested(s.Elem, path.Index(key), elementAt(s, prior, key), elem, elementAt(s, planned, key))...)
 	}
 	return breaches
+}
+
+// elementAt returns an element of a list or a map. One that is missing is null.
+func elementAt(s *shape.Shape, collection, key cty.Value) cty.Value {
+	switch {
+	case !values.Present(collection):
+		return collection
+	case collection.HasIndex(key).False():
+		return cty.NullVal(s.Elem.Type)
+	}
+	return collection.Index(key)
 }
 
 func isElement(path cty.Path) bool {

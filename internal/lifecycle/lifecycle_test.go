@@ -99,11 +99,27 @@ func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
 
 func TestOnlyRealChangesForceAReplacement(t *testing.T) {
 	s := sample(t)
-	note, zone, password := cty.GetAttrPath("note"), cty.GetAttrPath("zone"), cty.GetAttrPath("password")
-	first, second := cty.GetAttrPath("step").IndexInt(0).GetAttr("name"), cty.GetAttrPath("step").IndexInt(1).GetAttr("name")
-	prior := st.Parse(t, s, `{"note":"a","zone":"z","step":[{"name":"a"}]}`)
-	planned := st.Parse(t, s, `{"note":"a","zone":"?","step":[{"name":"a"},{"name":"b"}]}`)
-	require.Equal(t, []cty.Path{zone, second, password}, lifecycle.Replacing(s, prior, planned, []cty.Path{note, zone, first, second, password}))
+	mode := cty.GetAttrPath("step").IndexInt(0).GetAttr("mode")
+	for name, test := range map[string]struct {
+		path              cty.Path
+		prior, planned    string
+		replaces, invalid bool
+	}{
+		"unchanged":           {path: cty.GetAttrPath("note"), prior: `{"note":"a"}`, planned: `{"note":"a"}`},
+		"unknown":             {path: cty.GetAttrPath("zone"), prior: `{"zone":"z"}`, planned: `{"zone":"?"}`, replaces: true},
+		"write-only":          {path: cty.GetAttrPath("password"), prior: `{}`, planned: `{}`, replaces: true},
+		"changed in a block":  {path: mode, prior: `{"step":[{"mode":"a"}]}`, planned: `{"step":[{"mode":"b"}]}`, replaces: true},
+		"its sibling changed": {path: mode, prior: `{"step":[{"name":"a"}]}`, planned: `{"step":[{"name":"b"}]}`},
+		"comes as null":       {path: mode, prior: `{"step":[]}`, planned: `{"step":[{}]}`, replaces: true},
+		"goes as null":        {path: mode, prior: `{"step":[{}]}`, planned: `{"step":[]}`, replaces: true},
+		"in neither":          {path: mode, prior: `{"step":[]}`, planned: `{"step":[]}`, invalid: true},
+		"not in the schema":   {path: cty.GetAttrPath("other"), prior: `{}`, planned: `{}`, invalid: true},
+		"a create":            {path: mode, prior: `null`, planned: `{"step":[]}`},
+	} {
+		replacing, breaches := lifecycle.Replacing(s, st.Parse(t, s, test.prior), st.Parse(t, s, test.planned), []cty.Path{test.path})
+		require.Equal(t, test.replaces, len(replacing) == 1, name)
+		require.Equal(t, test.invalid, len(breaches) == 1, name)
+	}
 }
 
 func TestCheckPlan(t *testing.T) {

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/shape"
@@ -9,50 +10,36 @@ import (
 )
 
 // Replacing returns those of a provider's RequiresReplace paths that force a replacement: the ones whose value really
-// changes or may yet change, and write-only ones, whose change only the provider can see.
-func Replacing(s *shape.Shape, prior, planned cty.Value, requiresReplace []cty.Path) []cty.Path {
+// changes or may yet change, and write-only ones, whose change only the provider can see. A place that comes or goes
+// with its parent changes, even if its value is null. A path that neither object has is a breach.
+func Replacing(s *shape.Shape, prior, planned cty.Value, requiresReplace []cty.Path) (replacing []cty.Path, breaches []Breach) {
 	if prior.IsNull() {
-		return nil
+		return nil, nil
 	}
-	var replacing []cty.Path
 	for _, path := range requiresReplace {
-		field, before, after := s, prior, planned
-		for _, step := range path {
-			child, next := descend(field, before, step)
-			if child == nil {
-				break
-			}
-			_, after = descend(field, after, step)
-			field, before = child, next
-		}
-		if field.WriteOnly || !values.Equal(before, after) {
+		before, notBefore := hcl.ApplyPath(prior, path, nil)
+		after, notAfter := hcl.ApplyPath(planned, path, nil)
+		switch {
+		case notBefore.HasErrors() && notAfter.HasErrors():
+			breaches = append(breaches, breach(path, "a replacement is asked for here, but neither the state nor the plan has this place")...)
+		case notBefore.HasErrors() || notAfter.HasErrors() || isWriteOnly(s, path) || !values.Equal(before, after):
 			replacing = append(replacing, path)
 		}
 	}
-	return replacing
+	return replacing, breaches
 }
 
-// descend takes one step. What is missing from a collection is null. The shape is nil where a path cannot go on, as
-// in a set.
-func descend(s *shape.Shape, v cty.Value, step cty.PathStep) (*shape.Shape, cty.Value) {
-	switch step := step.(type) {
-	case cty.GetAttrStep:
-		if member := s.TerraformMember(step.Name); member != nil && s.Kind == tfshim.Object {
-			if !values.Present(v) {
-				return member, v
-			}
-			return member, v.GetAttr(step.Name)
+// isWriteOnly says whether a path leads to a write-only attribute, or into one.
+func isWriteOnly(s *shape.Shape, path cty.Path) bool {
+	for _, step := range path {
+		if attribute, named := step.(cty.GetAttrStep); named && s.Kind == tfshim.Object {
+			s = s.TerraformMember(attribute.Name)
+		} else {
+			s = s.Elem
 		}
-	case cty.IndexStep:
-		if s.Kind == tfshim.List && step.Key.Type() == cty.Number || s.Kind == tfshim.Map && step.Key.Type() == cty.String {
-			if !values.Present(v) {
-				return s.Elem, v
-			}
-			if v.HasIndex(step.Key).False() {
-				return s.Elem, cty.NullVal(s.Elem.Type)
-			}
-			return s.Elem, v.Index(step.Key)
+		if s == nil || s.WriteOnly {
+			return s != nil
 		}
 	}
-	return nil, cty.NilVal
+	return false
 }

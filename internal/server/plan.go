@@ -36,16 +36,17 @@ func (o *operation) plan(prior client.Object, config cty.Value, ignored lifecycl
 	if c.planned, err = o.provider.Plan(o.ctx, prior, lifecycle.Proposed(root, prior.Value, config), config); err != nil {
 		return c, err
 	}
+	var breaches, strays []lifecycle.Breach
 	switch {
 	case !values.Present(c.planned.Value):
 		return c, errors.New("the provider planned no object, which is a bug in the provider")
 	case c.planned.Legacy:
 		c.planned.Value = ignored.Planned(root, prior.Value, c.planned.Value)
 	default:
-		err = o.blame("an invalid plan", lifecycle.CheckPlan(root, prior.Value, config, c.planned.Value))
+		breaches = lifecycle.CheckPlan(root, prior.Value, config, c.planned.Value)
 	}
-	c.replacing = lifecycle.Replacing(root, prior.Value, c.planned.Value, c.planned.RequiresReplace)
-	return c, err
+	c.replacing, strays = lifecycle.Replacing(root, prior.Value, c.planned.Value, c.planned.RequiresReplace)
+	return c, o.blame("an invalid plan", append(breaches, strays...))
 }
 
 // planUpdate plans from a stored object. It reads the object first if its last update failed, and before trusting a

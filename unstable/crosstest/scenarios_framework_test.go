@@ -182,6 +182,27 @@ func retyped() scenario {
 	}, "create same same same"}
 }
 
+// replacer asks for a replacement at one path, whatever changes.
+type replacer struct {
+	echo
+	at path.Path
+}
+
+func (r replacer) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if !req.Plan.Raw.IsNull() && !req.Plan.Raw.Equal(req.State.Raw) {
+		resp.RequiresReplace = path.Paths{r.at}
+	}
+}
+
+func replacingAt(at path.Path) Subject {
+	rule := attributes{"v": optionalString, "note": optionalString}
+	r := replacer{echo{schema: schema.Schema{Attributes: attributes{
+		"rules": schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: rule}},
+		"body":  schema.DynamicAttribute{Optional: true},
+	}}}, at}
+	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
+}
+
 type configurable struct{ memory.FrameworkProvider }
 
 func (configurable) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -229,6 +250,16 @@ var frameworkScenarios = map[string]scenario{
 		}}}),
 		[]Step{Apply(`rules = { k = { v = "a" } }`), Preview(`rules = { k = null }`), Apply(`rules = { k = { v = null } }`)},
 		"create same update replace same",
+	},
+	"framework_replace_at_a_null_that_comes_or_goes": {
+		replacingAt(path.Root("rules").AtListIndex(0).AtName("v")),
+		[]Step{Apply(``), Apply(`rules = [{}]`), Apply(`rules = [{ note = "a" }]`), Apply(`rules = []`), Apply(``)},
+		"create same replace same update same replace same error",
+	},
+	"framework_replace_inside_a_dynamic_value": {
+		replacingAt(path.Root("body").AtName("a")),
+		[]Step{Apply(`body = { a = 1, b = 1 }`), Apply(`body = { a = 1, b = 2 }`), Apply(`body = { a = 2, b = 2 }`)},
+		"create same update same replace same",
 	},
 	"framework_import_with_a_default": {
 		framework(attributes{"mode": schema.StringAttribute{

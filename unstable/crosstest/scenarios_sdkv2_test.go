@@ -174,6 +174,12 @@ var sdkScenarios = map[string]scenario{
 	"absent_list_block":          absent(listBlock(port())),
 	"absent_set_block":           absent(setBlock(port())),
 	"absent_max_items_one_block": absent(one(listBlock(port()))),
+	"replace_at_a_set_that_is_planned_as_null": {
+		sdk(fields{"outer": listBlock(fields{"inner": {
+			Type: schema.TypeSet, Optional: true, ForceNew: true, ConfigMode: schema.SchemaConfigModeAttr, Elem: &schema.Resource{},
+		}})}),
+		[]Step{Apply(``), Apply("outer {\ninner {}\n}")}, "create same replace same",
+	},
 	"blocks_absent_inside_a_block": {
 		sdk(fields{"outer": setBlock(fields{"list": listBlock(fields{"deep": setBlock(port())}), "set": setBlock(port())})}),
 		[]Step{Apply(`outer {}`), Apply("outer {\nlist {}\n}"), Refresh(), Apply(``)},
