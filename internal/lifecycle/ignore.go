@@ -37,7 +37,8 @@ func ParseIgnored(texts []string) (Ignored, error) {
 // Config returns config with the prior value at each ignored path, as Terraform's ignore_changes does.
 //
 // A path must exist on both sides, except that a map key is added or removed to follow the prior. A path that names
-// no field is passed over, as the engine passes it over. The lone path "*" takes every attribute that is not computed.
+// no field is passed over, as the engine passes it over. The lone path "*" takes every attribute that a user can set.
+// A map that is unknown stays so.
 // A wildcard in a set pairs the elements that differ only in what is ignored; an index into a set is left to the
 // engine, which knows the order of the inputs.
 func (paths Ignored) Config(s *shape.Shape, prior, config cty.Value) cty.Value {
@@ -45,7 +46,7 @@ func (paths Ignored) Config(s *shape.Shape, prior, config cty.Value) cty.Value {
 	case len(paths) == 0:
 		return config
 	case paths.everything() && !prior.IsNull():
-		return withoutComputed(s, prior)
+		return withoutReadOnly(s, prior)
 	}
 	// Ignoring may leave a dynamic value as it was, but for its type.
 	return KeepDynamicTypes(s, prior, paths.apply(s, prior, config))
@@ -53,6 +54,9 @@ func (paths Ignored) Config(s *shape.Shape, prior, config cty.Value) cty.Value {
 
 // Planned is Config for the plan of a legacy SDK provider, which may plan changes that the config does not ask for.
 func (paths Ignored) Planned(s *shape.Shape, prior, planned cty.Value) cty.Value {
+	if paths.everything() && !prior.IsNull() {
+		return prior
+	}
 	return paths.apply(s, prior, planned)
 }
 
@@ -60,15 +64,15 @@ func (paths Ignored) everything() bool {
 	return slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return len(path) == 1 && path[0] == wildcard })
 }
 
-func withoutComputed(s *shape.Shape, v cty.Value) cty.Value {
+func withoutReadOnly(s *shape.Shape, v cty.Value) cty.Value {
 	return values.Rewrite(s, v, func(child *shape.Shape, v cty.Value) cty.Value {
 		switch {
-		case child.Computed && !child.IsBlock():
+		case !child.IsConfigurable() && !child.Implied && !child.IsBlock():
 			return cty.NullVal(child.Type)
 		case child.Form == tfshim.Attribute && s.Kind == tfshim.Object:
 			return v
 		}
-		return withoutComputed(child, v)
+		return withoutReadOnly(child, v)
 	})
 }
 
@@ -89,11 +93,11 @@ func (paths Ignored) whole() bool {
 
 func (paths Ignored) apply(s *shape.Shape, prior, config cty.Value) cty.Value {
 	switch {
-	case len(paths) == 0:
+	case len(paths) == 0, s.Kind == tfshim.Map && !config.IsKnown():
 		return config
 	case paths.whole():
 		return prior
-	case s.Kind == tfshim.Map && config.IsKnown():
+	case s.Kind == tfshim.Map:
 		return paths.entries(s, prior, config)
 	case !values.Present(prior) || !values.Present(config):
 		return config

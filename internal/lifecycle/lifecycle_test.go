@@ -69,7 +69,7 @@ func TestIgnoredConfig(t *testing.T) {
 			`{"rule":[{"name":"a","mode":"z"},{"name":"b","mode":"y"},{"name":"c","mode":"3"}]}`,
 		},
 		"a new element of a set": {"rules[*].mode", `{"rule":[{"name":"a","mode":"z"}]}`, `{"rule":[{"name":"b","mode":"1"}]}`, `{"rule":[{"name":"b","mode":"1"}]}`},
-		"everything":             {"*", `{"note":"a","zone":"z"}`, `{"note":"b"}`, `{"note":"a"}`},
+		"everything":             {"*", `{"note":"a","zone":"z"}`, `{"note":"b"}`, `{"note":"a","zone":"z"}`},
 		"no such field":          {"nothing.here", `{"note":"a"}`, `{"note":"b"}`, `{"note":"b"}`},
 		"a create":               {"tags.k", `null`, `{"tags":{"k":"b"}}`, `{"tags":{"k":"b"}}`},
 	} {

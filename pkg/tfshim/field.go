@@ -73,6 +73,9 @@ type Field struct {
 	ForceNew bool
 	// HasDefault says that the provider may fill the field in, so that even a Required one can be left out.
 	HasDefault bool
+	// Implied marks the id that SDKv2 adds to a resource. Terraform is told that it is Optional too, but the SDK
+	// refuses a value for it.
+	Implied bool
 	// ConflictsWith lists the fields that cannot be set with this one, as dotted paths from the resource's root.
 	ConflictsWith []string
 	// Hash is the SDK's identity for an element of a Set, or nil. It reports false for an element it cannot hash.

@@ -261,6 +261,15 @@ var frameworkScenarios = map[string]scenario{
 		[]Step{Apply(`body = { a = 1, b = 1 }`), Apply(`body = { a = 1, b = 2 }`), Apply(`body = { a = 2, b = 2 }`)},
 		"create same update same replace same",
 	},
+	"framework_ignoring_everything": {
+		framework(attributes{
+			"note": optionalString, "zone": computedString, "arn": schema.StringAttribute{Computed: true},
+			"origin": schema.SingleNestedAttribute{Optional: true, Attributes: attributes{
+				"port": optionalString, "mode": computedString, "arn": schema.StringAttribute{Computed: true},
+			}},
+		}),
+		[]Step{Apply("note = \"a\"\norigin = { port = \"1\" }", `*`), Apply(`zone = "b"`, `*`)}, "create same same same",
+	},
 	"framework_import_with_a_default": {
 		framework(attributes{"mode": schema.StringAttribute{
 			Optional: true, Computed: true, Default: stringdefault.StaticString("fast"),

@@ -45,6 +45,11 @@ func attributeMode(s *schema.Schema) *schema.Schema {
 	return s
 }
 
+func computed(s *schema.Schema) *schema.Schema {
+	s.Computed = true
+	return s
+}
+
 func forceNew(s *schema.Schema) *schema.Schema {
 	s.ForceNew = true
 	return s
@@ -169,6 +174,12 @@ func configured(config fields, body string) Subject {
 }
 
 const oddKeys = `{ Name = "1", service_name = "2", camelKey = "3", "a.b/c" = %q }`
+
+// unreadMap has a computed map that is never set, which the SDK plans as unknown every time.
+func unreadMap() Subject {
+	tags := computed(collection(schema.TypeMap, schema.TypeString))
+	return SDKv2(&schema.Resource{Schema: fields{"tags": tags}, ReadContext: gen.ReadNothing})
+}
 
 var sdkScenarios = map[string]scenario{
 	"absent_list_block":          absent(listBlock(port())),
@@ -346,6 +357,18 @@ var sdkScenarios = map[string]scenario{
 	"ignoring_a_flattened_element_ends_the_case": {
 		sdk(fields{"rule": one(listBlock(port()))}), []Step{Apply(``), Apply(`rule { port = "1" }`, `rule[0]`), Destroy()},
 		"create same rewritten",
+	},
+	"an_unknown_map_is_not_ignored": {
+		unreadMap(), []Step{Apply(``, `tags`), Apply(``, `*`)}, "create update same same",
+	},
+	"ignoring_everything_with_a_declared_id": {
+		sdk(fields{"id": {Type: schema.TypeString, Computed: true}, "note": text()}), []Step{Apply(``, `*`)}, "create same",
+	},
+	"ignoring_everything": {
+		sdk(fields{"note": text(), "zone": computed(text()), "arn": {Type: schema.TypeString, Computed: true}, "rule": listBlock(fields{
+			"port": text(), "mode": computed(text()), "arn": {Type: schema.TypeString, Computed: true},
+		})}),
+		[]Step{Apply("note = \"a\"\nrule { port = \"1\" }", `*`), Apply(`zone = "b"`, `*`)}, "create same same same",
 	},
 	"ignored_changes_keep_the_drifted_value": {
 		sdk(fields{"tags": collection(schema.TypeMap, schema.TypeString), "rule": one(listBlock(port())), "note": text()}),

@@ -10,7 +10,7 @@ import (
 type Step struct{ step harness.Step }
 
 // Apply is `pulumi up`, and `tofu apply -refresh=false`. config is the body of the resource's block, in HCL.
-// ignoreChanges holds entries of Terraform's ignore_changes, such as rule[0].port.
+// ignoreChanges holds entries of Terraform's ignore_changes, such as rule[0].port, or "*" for all.
 func Apply(config string, ignoreChanges ...string) Step {
 	return Step{harness.Step{Op: harness.Apply, Config: config, IgnoreChanges: ignoreChanges}}
 }

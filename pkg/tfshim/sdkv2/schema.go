@@ -29,8 +29,7 @@ func describeResource(resource *schema.Resource) (_ *tfshim.Schema, err error) {
 	root := described.Root
 	root.Description, root.Deprecation = schema.ResourceDescriptionBuilder(resource), resource.DeprecationMessage
 	if root.Fields["id"] == nil {
-		// The SDK calls it Optional too, but refuses a value for it.
-		root.Fields["id"] = &tfshim.Field{Kind: tfshim.String, Computed: true}
+		root.Fields["id"] = &tfshim.Field{Kind: tfshim.String, Computed: true, Implied: true}
 	}
 	if resource.Timeouts != nil && root.Fields[schema.TimeoutsConfigKey] == nil {
 		root.Fields[schema.TimeoutsConfigKey] = describeTimeouts(resource.Timeouts)

@@ -97,9 +97,12 @@ func renderMembers(v tftypes.Value, memberType func(string) tftypes.Type, hidden
 	return "{" + strings.Join(parts, " ") + "}"
 }
 
-// descend returns the rest of each path that starts with step, and whether one ends there.
+// descend returns the rest of each path that starts with step, and whether one ends there or above.
 func descend(paths []program.Path, step string) (below []program.Path, whole bool) {
 	for _, path := range paths {
+		if len(path) == 0 {
+			return nil, true
+		}
 		if path[0] == step {
 			below, whole = append(below, path[1:]), whole || len(path) == 1
 		}

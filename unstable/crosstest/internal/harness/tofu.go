@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
 )
 
 const (
@@ -63,7 +65,9 @@ func (s Step) HCL(typeName string) string {
 	if s.Timeout != 0 {
 		fmt.Fprintf(&text, "timeouts {\ncreate = %[1]q\nupdate = %[1]q\ndelete = %[1]q\n}\n", s.Timeout)
 	}
-	if len(s.IgnoreChanges) > 0 {
+	if slices.Contains(s.IgnoreChanges, program.Everything) {
+		text.WriteString("lifecycle {\nignore_changes = all\n}\n")
+	} else if len(s.IgnoreChanges) > 0 {
 		fmt.Fprintf(&text, "lifecycle {\nignore_changes = [%s]\n}\n", strings.Join(s.IgnoreChanges, ", "))
 	}
 	return text.String() + "}\n"

@@ -67,11 +67,18 @@ func repeatsUnknown(block *hclsyntax.Block, scope *hcl.EvalContext) bool {
 	return !diags.HasErrors() && !value.IsKnown()
 }
 
+// Everything is the entry that stands for ignore_changes = all.
+const Everything = "*"
+
 // Path is an entry of ignore_changes. Each step is a name or a map key, or else a list index in decimal.
+// Everything has no steps.
 type Path []string
 
 // ParsePath reads a path such as rule[0].tags["Name"].
 func ParsePath(text string) (Path, error) {
+	if text == Everything {
+		return Path{}, nil
+	}
 	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "ignore_changes", hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, diags

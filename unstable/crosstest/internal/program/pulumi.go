@@ -94,6 +94,9 @@ func child(s *shape.Shape, key string) (resource.PropertyKey, *shape.Shape) {
 func IgnoreChanges(root *shape.Shape, entries []string) ([]string, error) {
 	var paths []string
 	for _, entry := range entries {
+		if entry == Everything {
+			return []string{Everything}, nil
+		}
 		path, err := ParsePath(entry)
 		if err != nil {
 			return nil, err
