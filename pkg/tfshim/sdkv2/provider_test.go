@@ -90,7 +90,7 @@ func TestWhatTheSDKAddsToAResource(t *testing.T) {
 			return fields{"arn": {Type: schema.TypeString, RequiredForImport: true}}
 		}},
 	})
-	require.Equal(t, &tfshim.Field{Kind: tfshim.String, Computed: true}, described.Root.Fields["id"])
+	require.Equal(t, &tfshim.Field{Kind: tfshim.String, Computed: true, Implied: true}, described.Root.Fields["id"])
 	require.Equal(t, tfshim.Block, described.Root.Fields["timeouts"].Form)
 	require.Equal(t, cty.Object(map[string]cty.Type{"create": cty.String}), described.Root.Fields["timeouts"].Type())
 	require.Equal(t, &tfshim.Field{Kind: tfshim.String, Required: true}, described.Identity.Fields["arn"])
