@@ -32,8 +32,8 @@ func (p *Provider) MustApplyAutoAliases() {
 }
 
 // ApplyAutoAliases holds the package to the history in MetadataInfo. Within a major version, no computed token moves
-// and no list changes between flattened and plain; a token that the author moves stays as a deprecated copy. At a
-// new major version all may change. A resource's former tokens are its Aliases for good.
+// and no list changes between flattened and plain; a resource or data source that the author moves leaves a deprecated
+// copy. At a new major version all may change. A resource's former tokens are its Aliases for good.
 //
 // Call it after ComputeTokens and any renames. It builds no schema.
 func (p *Provider) ApplyAutoAliases() error {

@@ -20,9 +20,9 @@ type InferredModulesOpts struct {
 	TfPkgPrefix string
 	// MainModule holds what is in no other module. It defaults to "index".
 	MainModule string
-	// MinimumModuleSize is how many names must share a first word for it to become a module. It defaults to 5.
+	// MinimumModuleSize is how many names a group needs to become a module. It defaults to 5.
 	MinimumModuleSize int
-	// MimimumSubmoduleSize is how many names must share further words to leave their module for one of their own.
+	// MimimumSubmoduleSize is how many names must share further words to leave their first word's group for their own.
 	// It defaults to 5. The spelling is that of Pulumi's bridge.
 	MimimumSubmoduleSize int
 }
