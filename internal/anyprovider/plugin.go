@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/trestle-iac/trestle/internal/schemacache"
 	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/binary"
@@ -20,11 +21,12 @@ import (
 // Plugin becomes one provider's package, once.
 type Plugin struct {
 	base pschema.BaseProviderSpec
+	self schemacache.Binary
 
 	mutex    sync.Mutex
 	provider binary.Provider
-	// path is that of the provider's binary.
-	path string
+	// build is the provider's binary as it was opened.
+	build schemacache.Binary
 }
 
 // New returns the plugin that was started from a path. The SDKs that it describes must lead Pulumi back to it, so it
@@ -39,7 +41,7 @@ func New(path, version string) *Plugin {
 			version = installed
 		}
 	}
-	return &Plugin{base: pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}}
+	return &Plugin{base: pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}, self: schemacache.Self()}
 }
 
 // Options returns the options of the plugin's server.
@@ -88,6 +90,7 @@ func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Sever
 	if err != nil {
 		return nil, err
 	}
+	build := schemacache.Identify(file.path)
 	opened, err := binary.Open(file.path, binary.Options{Log: func(line string) { log(diag.Debug, line) }})
 	if err != nil {
 		return nil, err
@@ -96,6 +99,6 @@ func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Sever
 	if err != nil {
 		return nil, err
 	}
-	p.provider, p.path = opened, file.path
+	p.provider, p.build = opened, build
 	return provider, nil
 }

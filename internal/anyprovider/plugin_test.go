@@ -148,6 +148,37 @@ func TestCachedSchemaFollowsTheArguments(t *testing.T) {
 	assert.Equal(t, whole, added(t, path).schema())
 }
 
+func TestASchemaIsNotCachedForTheBuildThatReplacesItsBinary(t *testing.T) {
+	path := link(t, "acme")
+	first := added(t, path)
+	other := filepath.Join(t.TempDir(), "other")
+	require.NoError(t, os.WriteFile(other, []byte("another build"), 0o700))
+	build, err := os.Readlink(path)
+	require.NoError(t, err)
+	point := func(target string) {
+		require.NoError(t, os.Remove(path))
+		require.NoError(t, os.Symlink(target, path))
+	}
+	cached := func() []os.FileInfo {
+		paths, err := filepath.Glob(filepath.Join(os.Getenv("TRESTLE_CACHE_DIR"), "schemas", "*"))
+		require.NoError(t, err)
+		require.Len(t, paths, 2)
+		stats := make([]os.FileInfo, len(paths))
+		for i, path := range paths {
+			stats[i], err = os.Stat(path)
+			require.NoError(t, err)
+		}
+		return stats
+	}
+
+	point(other)
+	first.schema()
+	before := cached()
+	point(build)
+	added(t, path).schema()
+	assert.True(t, slices.EqualFunc(before, cached(), os.SameFile), "the entry belongs to the build that was opened")
+}
+
 func TestEphemeralResourcesAndFunctionsHaveTokens(t *testing.T) {
 	assert.Equal(t, []string{
 		"testprovider:index/worker:Worker", "testprovider:index/cacheKey:cacheKey", "testprovider:index/openToken:openToken",

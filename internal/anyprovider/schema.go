@@ -3,7 +3,6 @@ package anyprovider
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"runtime/debug"
 
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -20,12 +19,8 @@ func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag
 	if err != nil {
 		return nil, err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
 	name := fmt.Sprintf("package schema %s of %v with %s", provider.Version, p.base, stored)
-	return schemacache.Get(name, []string{self, p.path}, func() ([]byte, error) {
+	return schemacache.Get(name, []schemacache.Binary{p.self, p.build}, func() ([]byte, error) {
 		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored})
 	}, func(err error) { log(diag.Debug, "the package's schema is not cached: "+err.Error()) })
 }

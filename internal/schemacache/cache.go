@@ -17,8 +17,8 @@ import (
 )
 
 // Get returns what build returns, from the cache if it is there. There is one file for each name and list of paths,
-// which holds while the binaries at those paths stay the same. A cache that cannot be used is only reported to skipped.
-func Get[T any](name string, binaries []string, build func() (T, error), skipped func(error)) (T, error) {
+// which holds for the builds that were identified there. A cache that cannot be used is only reported to skipped.
+func Get[T any](name string, binaries []Binary, build func() (T, error), skipped func(error)) (T, error) {
 	e, cacheErr := find(name, binaries)
 	if cacheErr == nil {
 		var cached T
@@ -49,21 +49,17 @@ type entry struct {
 	identity []byte
 }
 
-func find(name string, binaries []string) (entry, error) {
+func find(name string, binaries []Binary) (entry, error) {
 	root, err := Root()
 	if err != nil {
 		return entry{}, err
 	}
 	place, identity := []byte(name), []byte(nil)
-	for _, path := range binaries {
-		if path, err = filepath.Abs(path); err != nil {
-			return entry{}, err
+	for _, b := range binaries {
+		if b.err != nil {
+			return entry{}, b.err
 		}
-		digest, err := identify(path)
-		if err != nil {
-			return entry{}, err
-		}
-		place, identity = fmt.Appendf(place, " %q", path), append(identity, digest[:]...)
+		place, identity = fmt.Appendf(place, " %q", b.path), append(identity, b.digest[:]...)
 	}
 	return entry{filepath.Join(root, "schemas", fmt.Sprintf("%.16x", sha256.Sum256(place))), identity}, nil
 }
@@ -80,11 +76,37 @@ func Root() (string, error) {
 	return filepath.Join(root, "trestle"), nil
 }
 
+// Binary is the build that lay at a path when it was identified.
+type Binary struct {
+	path   string
+	digest [sha256.Size]byte
+	// err is why nothing can be cached for it.
+	err error
+}
+
+// Identify notes which build lies at a path. Call it before reading anything from the binary, which may be replaced
+// while it runs.
+func Identify(path string) (b Binary) {
+	if b.path, b.err = filepath.Abs(path); b.err == nil {
+		b.digest, b.err = digestOf(b.path)
+	}
+	return b
+}
+
+// Self identifies this program.
+func Self() Binary {
+	path, err := os.Executable()
+	if err != nil {
+		return Binary{err: err}
+	}
+	return Identify(path)
+}
+
 // headSize is how much of a binary goes into its identity. A Go binary's build ID lies within it, which tells
 // apart two builds of one size where a package manager has fixed the modification time.
 const headSize = 64 << 10
 
-func identify(path string) (digest [sha256.Size]byte, err error) {
+func digestOf(path string) (digest [sha256.Size]byte, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return digest, err

@@ -40,9 +40,13 @@ func (b bench) files() []string {
 	return found
 }
 
+func (b bench) identified() []schemacache.Binary {
+	return []schemacache.Binary{schemacache.Identify(b.binary)}
+}
+
 // get returns what is cached under a name, or else fresh.
 func (b bench) get(name, fresh string) string {
-	got, err := schemacache.Get(name, []string{b.binary}, func() (string, error) { return fresh, nil }, func(err error) { b.Error(err) })
+	got, err := schemacache.Get(name, b.identified(), func() (string, error) { return fresh, nil }, func(err error) { b.Error(err) })
 	assert.NoError(b, err)
 	return got
 }
@@ -96,11 +100,11 @@ func TestFailuresAndScriptsAreNotCached(t *testing.T) {
 	b := setUp(t)
 	var skipped error
 	skip := func(err error) { skipped = err }
-	_, err := schemacache.Get("a", []string{b.binary}, func() (string, error) { return "", errors.New("broken") }, skip)
+	_, err := schemacache.Get("a", b.identified(), func() (string, error) { return "", errors.New("broken") }, skip)
 	assert.EqualError(t, err, "broken")
 
 	b.install("#!/bin/sh\n", 1)
-	got, err := schemacache.Get("a", []string{b.binary}, func() (string, error) { return "built", nil }, skip)
+	got, err := schemacache.Get("a", b.identified(), func() (string, error) { return "built", nil }, skip)
 	require.NoError(t, err)
 	assert.Equal(t, "built", got)
 	assert.ErrorContains(t, skipped, "script")

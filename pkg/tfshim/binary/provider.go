@@ -62,7 +62,8 @@ func Open(path string, options Options) (Provider, error) {
 	if p.log == nil {
 		p.log = func(string) {}
 	}
-	schemas, err := schemacache.Get("wire schemas, version 1", []string{path}, p.askSchemas, func(err error) {
+	builds := []schemacache.Binary{schemacache.Identify(path)}
+	schemas, err := schemacache.Get("wire schemas, version 1", builds, p.askSchemas, func(err error) {
 		p.log(fmt.Sprintf("the schema of %s is not cached: %v", path, err))
 	})
 	if err != nil {
