@@ -18,7 +18,7 @@ import (
 const unknownText = "UNKNOWN"
 
 // Value reads YAML in which UNKNOWN is an unknown, "!secret V" a secret, "!asset TEXT" an asset,
-// "!archive TEXT" an archive of one file, and "!resource ID" a reference to a resource.
+// "!file PATH" a file's asset, "!archive TEXT" an archive of one file, and "!resource ID" a reference to a resource.
 func Value(t testing.TB, text string) resource.PropertyValue {
 	t.Helper()
 	var document yaml.Node
@@ -39,6 +39,10 @@ func valueOf(t testing.TB, node *yaml.Node) resource.PropertyValue {
 		return resource.MakeSecret(valueOf(t, node))
 	case node.Tag == "!resource":
 		return resource.MakeCustomResourceReference(URN("acme:index/other:Other", "other"), resource.ID(node.Value), "")
+	case node.Tag == "!file":
+		file, err := asset.FromPath(node.Value)
+		require.NoError(t, err)
+		return resource.NewProperty(file)
 	case node.Tag == "!asset" || node.Tag == "!archive":
 		file, err := asset.FromText(node.Value)
 		require.NoError(t, err)

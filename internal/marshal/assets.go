@@ -31,7 +31,7 @@ type Assets struct {
 	Used map[string]string
 
 	sources map[string]resource.PropertyValue
-	// binaries holds the contents that are not UTF-8, by what JSON makes of them.
+	// binaries holds the contents that are not UTF-8, by the texts that may stand for them in JSON.
 	binaries map[string]string
 }
 
@@ -82,6 +82,17 @@ func (a *Assets) Translate(how info.AssetTranslation, v resource.PropertyValue) 
 		}
 	}
 	return text, true, err
+}
+
+// StandIn returns a text that takes an asset's contents through JSON, for Restore. JSON loses the bytes that are not
+// UTF-8, so the hash tells apart contents that differ only in those.
+func (a *Assets) StandIn(v resource.PropertyValue, contents string) string {
+	if utf8.ValidString(contents) {
+		return contents
+	}
+	standIn := cty.NormalizeString(ValidText(contents) + Hash(v))
+	a.binaries[standIn] = contents
+	return standIn
 }
 
 // Restore gives a state that has come through JSON its assets' exact contents again.

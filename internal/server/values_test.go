@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -226,6 +227,26 @@ func TestContentsThatAreNotText(t *testing.T) {
 		r.Up("{note: !archive one}")
 		require.NotContains(t, c.calls, "update")
 		require.Len(t, r.Diff("{note: !archive two}"), 1)
+	})
+}
+
+func TestContentsThatDifferOnlyInBytesThatAreNotText(t *testing.T) {
+	forBoth(t, func(t *testing.T, _ *cloud, p *info.Provider) {
+		contents := &info.AssetTranslation{Kind: info.BytesAsset}
+		p.Resources[thingName].Fields = overrides{"name": {Asset: contents}, "note": {Asset: contents}}
+		file := func(contents string) string {
+			path := filepath.Join(t.TempDir(), "contents")
+			require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
+			return "!file " + strconv.Quote(path)
+		}
+		acute, grave := file("caf\xe9"), file("caf\xe8")
+		program := "{name: " + acute + ", note: " + grave + "}"
+
+		r := declare(t, p).Up(program)
+		require.Empty(t, r.Diff(program))
+		require.Empty(t, r.Refresh())
+		require.Empty(t, r.Diff(program))
+		require.Len(t, r.Diff("{name: "+acute+", note: "+acute+"}"), 1)
 	})
 }
 

@@ -166,7 +166,7 @@ func (d deltaReader) asset(how info.AssetTranslation, v resource.PropertyValue) 
 		d.assets.Stored[marshal.Hash(v)] = d.assets.Used[marshal.Hash(v)]
 	}
 	text, _, err := d.assets.Translate(how, v)
-	return text, err == nil
+	return d.assets.StandIn(v, text), err == nil
 }
 
 // literal returns a value as JSON, with its keys as they are.
