@@ -203,6 +203,19 @@ func replacingAt(at path.Path) Subject {
 	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
 }
 
+// replacingAtWriteOnly has a write-only object, which is null in every state and plan.
+func replacingAtWriteOnly(at path.Path) Subject {
+	r := replacer{echo{schema: schema.Schema{Attributes: attributes{
+		"note": optionalString,
+		"login": schema.SingleNestedAttribute{Optional: true, WriteOnly: true, Attributes: attributes{
+			"password": schema.StringAttribute{Optional: true, WriteOnly: true},
+		}},
+	}}}, at}
+	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
+}
+
+var writeOnlyLoginSteps = []Step{Apply(`login = { password = "a" }`), Apply("note = \"a\"\nlogin = { password = \"b\" }")}
+
 type configurable struct{ memory.FrameworkProvider }
 
 func (configurable) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -260,6 +273,12 @@ var frameworkScenarios = map[string]scenario{
 		replacingAt(path.Root("body").AtName("a")),
 		[]Step{Apply(`body = { a = 1, b = 1 }`), Apply(`body = { a = 1, b = 2 }`), Apply(`body = { a = 2, b = 2 }`)},
 		"create same update same replace same",
+	},
+	"framework_replace_at_a_write_only_object": {
+		replacingAtWriteOnly(path.Root("login")), writeOnlyLoginSteps, "create same replace same",
+	},
+	"framework_replace_inside_a_write_only_object": {
+		replacingAtWriteOnly(path.Root("login").AtName("password")), writeOnlyLoginSteps, "create same error",
 	},
 	"framework_ignoring_everything": {
 		framework(attributes{
