@@ -29,7 +29,7 @@ func Replacing(s *shape.Shape, prior, planned cty.Value, requiresReplace []cty.P
 	return replacing, breaches
 }
 
-// isWriteOnly says whether a path leads to a write-only attribute, or into one.
+// isWriteOnly says whether a path leads to a write-only attribute. Such an attribute is null, so it has no inside.
 func isWriteOnly(s *shape.Shape, path cty.Path) bool {
 	for _, step := range path {
 		if attribute, named := step.(cty.GetAttrStep); named && s.Kind == tfshim.Object {
@@ -37,9 +37,9 @@ func isWriteOnly(s *shape.Shape, path cty.Path) bool {
 		} else {
 			s = s.Elem
 		}
-		if s == nil || s.WriteOnly {
-			return s != nil
+		if s == nil {
+			return false
 		}
 	}
-	return false
+	return s.WriteOnly
 }
