@@ -16,7 +16,7 @@ import (
 
 const openStackGenerator = "examples/openstack/cmd/pulumi-tfgen-openstack"
 
-// makeModule turns a folder into a Go module with Trestle's own requirements, so that it builds with no download.
+// makeModule turns a folder into a Go module with Trestle's own requirements, so that it shares Trestle's build cache.
 func makeModule(t *testing.T, folder, module string) {
 	t.Helper()
 	mod, err := os.ReadFile(filepath.Join(livetest.Root(), "go.mod"))

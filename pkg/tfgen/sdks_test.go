@@ -13,7 +13,7 @@ import (
 	"github.com/trestle-iac/trestle/testprovider"
 )
 
-// TestSDKsCompile gives generated SDKs to each language's compiler. It installs packages from npm.
+// TestSDKsCompile gives generated SDKs to each language's compiler. It downloads npm packages and Go modules.
 func TestSDKsCompile(t *testing.T) {
 	generators := map[string]func(t *testing.T, target string) string{
 		"openstack": func(t *testing.T, target string) string {
@@ -39,7 +39,8 @@ func TestSDKsCompile(t *testing.T) {
 			imported := regexp.MustCompile(`"(\S+)/` + pkg + `/internal"`).FindStringSubmatch(readTree(t, folder)[pkg+"/provider.go"])
 			require.NotNil(t, imported)
 			makeModule(t, folder, imported[1])
-			runIn(t, folder, "go", "build", "./...")
+			// An SDK imports parts of Pulumi that Trestle does not, so their requirements have to be added.
+			runIn(t, folder, "go", "build", "-mod=mod", "./...")
 		})
 	}
 }
