@@ -89,9 +89,11 @@ type echo struct {
 	upgraders map[int64]resource.StateUpgrader
 }
 
-func (r echo) subject() Subject {
+func subjectOf(r resource.Resource) Subject {
 	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
 }
+
+func (r echo) subject() Subject { return subjectOf(r) }
 
 func (echo) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = memory.TypeName
@@ -200,7 +202,7 @@ func replacingAt(at path.Path) Subject {
 		"rules": schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: rule}},
 		"body":  schema.DynamicAttribute{Optional: true},
 	}}}, at}
-	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
+	return subjectOf(r)
 }
 
 // replacingAtWriteOnly has a write-only object, which is null in every state and plan.
@@ -211,7 +213,7 @@ func replacingAtWriteOnly(at path.Path) Subject {
 			"password": schema.StringAttribute{Optional: true, WriteOnly: true},
 		}},
 	}}}, at}
-	return FrameworkProvider(func() provider.Provider { return memory.FrameworkProvider{Resource: r} }, memory.TypeName, "")
+	return subjectOf(r)
 }
 
 var writeOnlyLoginSteps = []Step{Apply(`login = { password = "a" }`), Apply("note = \"a\"\nlogin = { password = \"b\" }")}
