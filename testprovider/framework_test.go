@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 )
 
 const worker = "testprovider:index/worker:Worker"

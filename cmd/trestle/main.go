@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/trestle-iac/trestle/internal/refcheck"
+	"github.com/trestle-iac/trestle/internal/gen/refcheck"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/spf13/pflag"
 
-	"github.com/trestle-iac/trestle/internal/explain"
+	"github.com/trestle-iac/trestle/internal/server/explain"
 )
 
 const explainUsage = "usage: explain --provider PATH [flags] TOKEN INPUTS.json\n"

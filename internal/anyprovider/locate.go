@@ -9,7 +9,7 @@ import (
 
 	"github.com/blang/semver"
 
-	"github.com/trestle-iac/trestle/internal/registry"
+	"github.com/trestle-iac/trestle/internal/anyprovider/registry"
 )
 
 // executable is a provider's binary, with the type name and version that it goes by.

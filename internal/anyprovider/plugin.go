@@ -12,7 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/trestle-iac/trestle/internal/schemacache"
+	"github.com/trestle-iac/trestle/internal/adapter/schemacache"
 	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/binary"

@@ -12,9 +12,9 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 
-	"github.com/trestle-iac/trestle/internal/client"
-	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
 )
 
 // call is one RPC in progress.

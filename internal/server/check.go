@@ -7,10 +7,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/trestle-iac/trestle/internal/inputs"
-	"github.com/trestle-iac/trestle/internal/lifecycle"
-	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 

@@ -11,12 +11,12 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/diff"
-	"github.com/trestle-iac/trestle/internal/inputs"
-	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
+	"github.com/trestle-iac/trestle/internal/pulumi/diff"
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
 // configure is handle for a request about the provider's configuration.

@@ -9,9 +9,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

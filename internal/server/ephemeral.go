@@ -9,7 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/client"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
 )
 
 // leases holds the ephemeral resources that are open. Each is renewed until the run ends, and then closed.

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 

@@ -8,10 +8,10 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/client"
-	"github.com/trestle-iac/trestle/internal/inputs"
-	"github.com/trestle-iac/trestle/internal/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
-	"github.com/trestle-iac/trestle/internal/providerlog"
+	"github.com/trestle-iac/trestle/internal/adapter/providerlog"
 )
 
 func (s *Server) logTo(host *provider.HostClient) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/client"
-	"github.com/trestle-iac/trestle/internal/lifecycle"
-	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
 // change is a planned create, update or replacement.

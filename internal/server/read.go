@@ -9,12 +9,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/trestle-iac/trestle/internal/client"
-	"github.com/trestle-iac/trestle/internal/diff"
-	"github.com/trestle-iac/trestle/internal/inputs"
-	"github.com/trestle-iac/trestle/internal/marshal"
-	"github.com/trestle-iac/trestle/internal/secrets"
-	"github.com/trestle-iac/trestle/internal/state"
+	"github.com/trestle-iac/trestle/internal/pulumi/diff"
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
 )
 
 // Read refreshes a stored object, or finds one by its ID. An empty response says that there is none.

@@ -6,7 +6,7 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/trestle-iac/trestle/internal/mapping"
+	"github.com/trestle-iac/trestle/internal/gen/mapping"
 )
 
 // GetSchema returns the package's schema.

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 

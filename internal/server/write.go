@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/trestle-iac/trestle/internal/client"
-	"github.com/trestle-iac/trestle/internal/lifecycle"
-	"github.com/trestle-iac/trestle/internal/secrets"
-	"github.com/trestle-iac/trestle/internal/state"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 )
 
 // Create makes an object. One that fails halfway is recorded as tainted.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/trestle-iac/trestle/internal/history"
-	"github.com/trestle-iac/trestle/internal/legacy"
+	"github.com/trestle-iac/trestle/internal/shape/history"
+	"github.com/trestle-iac/trestle/internal/shape/legacy"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/shape"
-	st "github.com/trestle-iac/trestle/internal/shapetest"
+	st "github.com/trestle-iac/trestle/internal/testing/shapetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )

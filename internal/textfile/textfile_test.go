@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/internal/textfile"
 )
 

@@ -16,8 +16,8 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
-	st "github.com/trestle-iac/trestle/internal/shapetest"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
+	st "github.com/trestle-iac/trestle/internal/testing/shapetest"
 	"github.com/trestle-iac/trestle/pkg/convert"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"

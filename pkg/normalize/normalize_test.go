@@ -9,9 +9,9 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
-	st "github.com/trestle-iac/trestle/internal/shapetest"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
+	st "github.com/trestle-iac/trestle/internal/testing/shapetest"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )

@@ -11,10 +11,10 @@ import (
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 
-	"github.com/trestle-iac/trestle/internal/explain"
-	"github.com/trestle-iac/trestle/internal/mapping"
-	"github.com/trestle-iac/trestle/internal/refcheck"
+	"github.com/trestle-iac/trestle/internal/gen/mapping"
+	"github.com/trestle-iac/trestle/internal/gen/refcheck"
 	"github.com/trestle-iac/trestle/internal/server"
+	"github.com/trestle-iac/trestle/internal/server/explain"
 )
 
 const usage = `pulumi-resource-%s is a plugin, which Pulumi starts. By hand, it takes one of these:

@@ -21,7 +21,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge"
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/spf13/pflag"
 
-	"github.com/trestle-iac/trestle/internal/history"
-	"github.com/trestle-iac/trestle/internal/metadata"
+	"github.com/trestle-iac/trestle/internal/shape/history"
+	"github.com/trestle-iac/trestle/internal/shape/metadata"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
 
 const openstackPlugin = "examples/openstack/cmd/pulumi-resource-openstack"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
 
 // mailboxProject returns a project with one mailbox on version 1 of its provider, and a function that lists the real ones.

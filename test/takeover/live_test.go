@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/anyprovider"
-	"github.com/trestle-iac/trestle/internal/enginetest"
-	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/livetest"
 	"github.com/trestle-iac/trestle/test/takeover/stacks"
 )
 

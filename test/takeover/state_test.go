@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/trestle-iac/trestle/internal/enginetest"
+	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 	"github.com/trestle-iac/trestle/test/takeover/stacks"
 )
 

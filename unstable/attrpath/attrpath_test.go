@@ -9,9 +9,9 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/unstable/attrpath"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/internal/testing/livetest"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/gen"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/harness"
 )

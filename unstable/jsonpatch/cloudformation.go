@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
 // FromCloudFormation reads a CloudFormation resource schema: its writeOnlyProperties and readOnlyProperties, and

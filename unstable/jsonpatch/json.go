@@ -10,8 +10,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/internal/textfile"
-	"github.com/trestle-iac/trestle/internal/values"
 )
 
 type (

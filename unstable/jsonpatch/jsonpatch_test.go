@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/unstable/jsonpatch"
 )

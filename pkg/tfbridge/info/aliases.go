@@ -7,9 +7,9 @@ import (
 
 	"github.com/blang/semver"
 
-	"github.com/trestle-iac/trestle/internal/legacy"
-	"github.com/trestle-iac/trestle/internal/metadata"
-	"github.com/trestle-iac/trestle/internal/tokenname"
+	"github.com/trestle-iac/trestle/internal/shape/legacy"
+	"github.com/trestle-iac/trestle/internal/shape/metadata"
+	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trestle-iac/trestle/internal/tokenname"
+	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/trestle-iac/trestle/internal/legacy"
-	"github.com/trestle-iac/trestle/internal/tokenname"
+	"github.com/trestle-iac/trestle/internal/shape/legacy"
+	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trestle-iac/trestle/internal/legacy"
-	"github.com/trestle-iac/trestle/internal/tokenname"
+	"github.com/trestle-iac/trestle/internal/shape/legacy"
+	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/seeded"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/tokens/fallbackstrat"

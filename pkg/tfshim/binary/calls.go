@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/trestle-iac/trestle/internal/pluginwire"
+	"github.com/trestle-iac/trestle/internal/adapter/pluginwire"
 )
 
 // call makes the RPC that has the given name in protocol 6.

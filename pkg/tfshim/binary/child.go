@@ -20,7 +20,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/trestle-iac/trestle/internal/pluginwire"
+	"github.com/trestle-iac/trestle/internal/adapter/pluginwire"
 )
 
 // child is a provider's process and the connection to it.

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"google.golang.org/grpc"
 
-	"github.com/trestle-iac/trestle/internal/pluginwire"
-	"github.com/trestle-iac/trestle/internal/protoschema"
+	"github.com/trestle-iac/trestle/internal/adapter/pluginwire"
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 )
 
 func (p *provider) ValidateListResourceConfig(ctx context.Context, r *tfprotov6.ValidateListResourceConfigRequest) (*tfprotov6.ValidateListResourceConfigResponse, error) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/trestle-iac/trestle/internal/providerlog"
+	"github.com/trestle-iac/trestle/internal/adapter/providerlog"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/trestle-iac/trestle/internal/pluginwire"
-	"github.com/trestle-iac/trestle/internal/schemacache"
+	"github.com/trestle-iac/trestle/internal/adapter/pluginwire"
+	"github.com/trestle-iac/trestle/internal/adapter/schemacache"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
-	"github.com/trestle-iac/trestle/internal/protoschema"
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 )

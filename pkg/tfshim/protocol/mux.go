@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/trestle-iac/trestle/internal/protoschema"
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

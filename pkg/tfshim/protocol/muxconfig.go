@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/trestle-iac/trestle/internal/protoschema"
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/trestle-iac/trestle/internal/protoschema"
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/lifecycle"
 	"github.com/trestle-iac/trestle/internal/shape"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
 // Diff runs the SDK's classic diff of a resource's new inputs against its outputs. A new resource has the ID "".

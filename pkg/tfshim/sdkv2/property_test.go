@@ -19,9 +19,9 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"pgregory.net/rapid"
 
-	"github.com/trestle-iac/trestle/internal/lifecycle"
-	"github.com/trestle-iac/trestle/internal/seeded"
-	"github.com/trestle-iac/trestle/internal/values"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )

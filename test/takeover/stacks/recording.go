@@ -12,7 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/require"
 
-	"github.com/trestle-iac/trestle/internal/livetest"
+	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
 
 // Recording is a deployed stack: its resources, with secrets in plain text, and the test provider's objects by path.

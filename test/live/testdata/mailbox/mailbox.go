@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/trestle-iac/trestle/internal/schemagen"
+	"github.com/trestle-iac/trestle/internal/gen/schemagen"
 	"github.com/trestle-iac/trestle/pkg/tfbridge"
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 )

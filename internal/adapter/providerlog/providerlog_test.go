@@ -1,0 +1,39 @@
+package providerlog_test
+
+import (
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/trestle-iac/trestle/internal/adapter/providerlog"
+)
+
+func TestAsked(t *testing.T) {
+	for _, c := range []struct {
+		all, provider string
+		want          hclog.Level
+	}{
+		{"", "", hclog.NoLevel},
+		{"WARN", "", hclog.Warn},
+		{"WARN", "debug", hclog.Debug},
+		{"1", "", hclog.Trace},
+		{"off", "", hclog.Off},
+	} {
+		t.Setenv("TF_LOG", c.all)
+		t.Setenv("TF_LOG_PROVIDER", c.provider)
+		assert.Equal(t, c.want, providerlog.Asked(), c)
+	}
+}
+
+func TestFormat(t *testing.T) {
+	text, level, ok := providerlog.Format([]byte(`{"@level":"warn","@message":"gone","@module":"m","size":12345678,"id":"a"}` + "\n"))
+	assert.True(t, ok)
+	assert.Equal(t, hclog.Warn, level)
+	assert.Equal(t, "[WARN] gone id=a size=12345678", text)
+
+	for _, line := range []string{"", "[WARN] gone", "null", `{"id":"a"}`, `{"@message":"a"} and more`} {
+		_, _, ok := providerlog.Format([]byte(line))
+		assert.False(t, ok, line)
+	}
+}

@@ -1,0 +1,151 @@
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
+	"github.com/trestle-iac/trestle/pkg/normalize"
+)
+
+// Object is a resource as the provider knows it. Its Value is null if there is no such object.
+type Object struct {
+	Value    cty.Value
+	Private  []byte
+	Identity *tfprotov6.ResourceIdentityData
+}
+
+// Plan is a provider's answer to a proposed change.
+type Plan struct {
+	Object
+	RequiresReplace []cty.Path
+	// Legacy says that the provider is built on SDKv2, whose plans and results Terraform does not check.
+	Legacy bool
+}
+
+// Absent returns the object that a resource is before its creation and after its deletion.
+func (c Client) Absent() Object { return Object{Value: cty.NullVal(c.Entity.Root.Type)} }
+
+// ValidateResource validates a resource's config.
+func (c Client) ValidateResource(ctx context.Context, config cty.Value) error {
+	response, err := call(ctx, c.Server.ValidateResourceConfig, &tfprotov6.ValidateResourceConfigRequest{
+		TypeName: c.Entity.TerraformName, Config: encode(c.Entity.Root, config),
+		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
+	})
+	if err != nil {
+		return err
+	}
+	return c.report(response.Diagnostics)
+}
+
+// Upgrade brings a stored object to the provider's current schema.
+func (c Client) Upgrade(ctx context.Context, stored *state.Stored) (Object, error) {
+	response, err := call(ctx, c.Server.UpgradeResourceState, &tfprotov6.UpgradeResourceStateRequest{
+		TypeName: c.Entity.TerraformName, Version: stored.Version, RawState: &tfprotov6.RawState{JSON: stored.JSON},
+	})
+	if err != nil {
+		return Object{}, err
+	}
+	value, err := c.settled(response.UpgradedState, response.Diagnostics)
+	if err == nil && value.IsNull() {
+		err = errors.New("the provider returned no state")
+	}
+	if err != nil {
+		return Object{}, fmt.Errorf("upgrading the state from schema version %d: %w", stored.Version, err)
+	}
+	identity, err := c.upgradeIdentity(ctx, stored.Identity)
+	return Object{Value: value, Private: stored.Private, Identity: identity}, err
+}
+
+// settled decodes a state that is to be planned from. Its absent blocks are empty.
+func (c Client) settled(encoded *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic) (cty.Value, error) {
+	if err := c.report(diagnostics); err != nil {
+		return cty.NilVal, err
+	}
+	value, err := decode(c.Entity.Root, encoded)
+	return normalize.Blocks(c.Entity.Root.Field, value), err
+}
+
+// Read refreshes an object.
+func (c Client) Read(ctx context.Context, prior Object) (Object, error) {
+	response, err := call(ctx, c.Server.ReadResource, &tfprotov6.ReadResourceRequest{
+		TypeName: c.Entity.TerraformName, CurrentState: encode(c.Entity.Root, prior.Value), Private: prior.Private,
+		CurrentIdentity: prior.Identity, ClientCapabilities: &tfprotov6.ReadResourceClientCapabilities{},
+	})
+	if err != nil {
+		return Object{}, err
+	}
+	value, err := c.settled(response.NewState, response.Diagnostics)
+	return Object{Value: value, Private: response.Private, Identity: cmp.Or(response.NewIdentity, prior.Identity)}, err
+}
+
+// Import returns the stub from which an existing object can be read.
+func (c Client) Import(ctx context.Context, id string) (Object, error) {
+	response, err := call(ctx, c.Server.ImportResourceState, &tfprotov6.ImportResourceStateRequest{
+		TypeName: c.Entity.TerraformName, ID: id, ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{},
+	})
+	if err != nil {
+		return Object{}, err
+	}
+	if err := c.report(response.Diagnostics); err != nil {
+		return Object{}, err
+	}
+	// An importer may return related objects as well.
+	for _, imported := range response.ImportedResources {
+		if imported != nil && (len(response.ImportedResources) == 1 || imported.TypeName == c.Entity.TerraformName) {
+			value, err := decode(c.Entity.Root, imported.State)
+			return Object{Value: value, Private: imported.Private, Identity: imported.Identity}, err
+		}
+	}
+	return c.Absent(), nil
+}
+
+// Plan asks the provider to plan a change. A null proposed value plans a delete.
+func (c Client) Plan(ctx context.Context, prior Object, proposed, config cty.Value) (Plan, error) {
+	root := c.Entity.Root
+	request := &tfprotov6.PlanResourceChangeRequest{
+		TypeName: c.Entity.TerraformName, PriorState: encode(root, prior.Value), ProposedNewState: encode(root, proposed),
+		Config: encode(root, config), PriorPrivate: prior.Private, PriorIdentity: prior.Identity,
+		ClientCapabilities: &tfprotov6.PlanResourceChangeClientCapabilities{},
+	}
+	response, err := call(ctx, c.Server.PlanResourceChange, request)
+	if err != nil {
+		return Plan{}, err
+	}
+	if err := c.report(response.Diagnostics); err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{
+		Object: Object{Value: prior.Value, Private: response.PlannedPrivate, Identity: response.PlannedIdentity},
+		Legacy: response.UnsafeToUseLegacyTypeSystem, //nolint:staticcheck // deprecated for providers; core must read it
+	}
+	for _, path := range response.RequiresReplace {
+		plan.RequiresReplace = append(plan.RequiresReplace, ctyPath(path))
+	}
+	if response.PlannedState == nil || !bytes.Equal(response.PlannedState.MsgPack, request.PriorState.MsgPack) {
+		plan.Value, err = decode(root, response.PlannedState)
+	}
+	return plan, err
+}
+
+// Apply carries out a plan. The object is what the provider returned, even with an error.
+func (c Client) Apply(ctx context.Context, prior cty.Value, planned Object, config cty.Value) (result Object, legacy bool, err error) {
+	root := c.Entity.Root
+	response, err := call(ctx, c.Server.ApplyResourceChange, &tfprotov6.ApplyResourceChangeRequest{
+		TypeName: c.Entity.TerraformName, PriorState: encode(root, prior), PlannedState: encode(root, planned.Value),
+		Config: encode(root, config), PlannedPrivate: planned.Private, PlannedIdentity: planned.Identity,
+	})
+	if err != nil {
+		return c.Absent(), false, err
+	}
+	value, err := decode(root, response.NewState)
+	result = Object{Value: value, Private: response.Private, Identity: response.NewIdentity}
+	legacy = response.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // as in Plan
+	return result, legacy, errors.Join(c.report(response.Diagnostics), err)
+}

@@ -1,0 +1,178 @@
+package match
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
+)
+
+// openness reports whether a value on the left stands for any value on the right.
+type openness func(s *shape.Shape, v cty.Value) bool
+
+// toBeComputed is the openness of a plan.
+func toBeComputed(s *shape.Shape, v cty.Value) bool { return s.Computed && !v.IsKnown() }
+
+// unwritten is the openness of inputs, which a provider fills in.
+func unwritten(s *shape.Shape, v cty.Value) bool { return v.IsNull() || s.WriteOnly }
+
+// Unchanged pairs the elements of a later value of a collection with those of an earlier one that a person would
+// call the same: null is like empty or zero, and a computed value that is not yet known is like any other.
+func Unchanged(collection *shape.Shape, later, earlier []cty.Value) []int {
+	p := newPairing(collection.Elem, later, earlier)
+	p.byLikeness(toBeComputed)
+	return p.partners
+}
+
+// Edited is Unchanged, and then pairs what is left with the elements that it seems to be edits of.
+func Edited(collection *shape.Shape, later, earlier []cty.Value) []int {
+	p := newPairing(collection.Elem, later, earlier)
+	p.byLikeness(toBeComputed)
+	p.byResemblance(collection)
+	p.byElimination()
+	return p.partners
+}
+
+// Configured pairs the elements of a configured collection with the elements of a state that they stand for,
+// edited or not.
+func Configured(collection *shape.Shape, config, state []cty.Value) []int {
+	p := newPairing(collection.Elem, config, state)
+	p.byLikeness(unwritten)
+	p.byResemblance(collection)
+	return p.partners
+}
+
+// Locate pairs the elements of a Terraform collection with the inputs that they came from.
+// With guess set, it also pairs those that the provider has altered.
+func Locate(collection *shape.Shape, elems []cty.Value, inputs []resource.PropertyValue, guess bool) []int {
+	written := make([]cty.Value, len(inputs))
+	for i, input := range inputs {
+		written[i], _ = marshal.ToTerraform(collection.Elem, input, marshal.Stored, nil)
+	}
+	p := newPairing(collection.Elem, written, elems)
+	p.byLikeness(unwritten)
+	if guess {
+		p.byResemblance(collection)
+		p.byElimination()
+	}
+	return Invert(p.partners, len(elems))
+}
+
+func (p *pairing) byLikeness(open openness) {
+	p.byKey(values.Key)
+	p.byRule(likeness(p.elem, open))
+}
+
+func likeness(elem *shape.Shape, open openness) rule {
+	return rule{
+		pins:           func(member *shape.Shape, v cty.Value) bool { return isFlatData(member) && !open(member, v) },
+		key:            looseKey,
+		fits:           func(left, right cty.Value) bool { return alike(elem, left, right, open) },
+		enters:         func(member *shape.Shape, v cty.Value) bool { return !open(member, v) },
+		strictestFirst: true,
+	}
+}
+
+func looseKey(v cty.Value) string {
+	if values.IsZero(v) {
+		return ""
+	}
+	return values.Key(v)
+}
+
+func alike(s *shape.Shape, left, right cty.Value, open openness) bool {
+	switch {
+	case open(s, left) || values.IsZero(left) && values.IsZero(right):
+		return true
+	case !values.Present(left) || !values.Present(right) || isFlatData(s) || s.Kind == tfshim.Dynamic:
+		return values.Equal(left, right)
+	case s.Elem == nil:
+		for i, member := range s.Members {
+			if !alike(member, values.Member(s, left, i), values.Member(s, right, i), open) {
+				return false
+			}
+		}
+		return true
+	case left.LengthInt() != right.LengthInt():
+		return false
+	case s.Kind == tfshim.Set:
+		p := newPairing(s.Elem, left.AsValueSlice(), right.AsValueSlice())
+		p.byLikeness(open)
+		return !slices.Contains(p.partners, None)
+	}
+	for it := left.ElementIterator(); it.Next(); {
+		if key, elem := it.Element(); right.HasIndex(key).False() || !alike(s.Elem, elem, right.Index(key), open) {
+			return false
+		}
+	}
+	return true
+}
+
+// byResemblance pairs by the provider's own hash, and then by the values that only two elements share.
+func (p *pairing) byResemblance(collection *shape.Shape) {
+	if collection.Hash != nil {
+		p.byKey(func(elem cty.Value) string {
+			if hash, ok := collection.Hash(elem); ok {
+				return strconv.Itoa(hash)
+			}
+			return ""
+		})
+	}
+	p.byVotes()
+}
+
+// byElimination pairs the last two elements, if only two are left.
+func (p *pairing) byElimination() {
+	if left, right := p.free(); len(left) == 1 && len(right) == 1 {
+		p.join(left[0], right[0])
+	}
+}
+
+func (p *pairing) byVotes() {
+	left, right := p.free()
+	votes := map[[2]int]int{}
+	var candidates [][2]int
+	for m := range p.elem.Members {
+		owners := p.soleOwners(m, p.right, right)
+		for key, i := range p.soleOwners(m, p.left, left) {
+			if j, shared := owners[key]; shared && i != None && j != None {
+				pair := [2]int{i, j}
+				if votes[pair]++; votes[pair] == 1 {
+					candidates = append(candidates, pair)
+				}
+			}
+		}
+	}
+	slices.SortFunc(candidates, func(a, b [2]int) int {
+		if votes[a] != votes[b] {
+			return votes[b] - votes[a]
+		}
+		return slices.Compare(a[:], b[:])
+	})
+	for _, pair := range candidates {
+		if p.partners[pair[0]] == None && !p.taken[pair[1]] {
+			p.join(pair[0], pair[1])
+		}
+	}
+}
+
+// soleOwners maps each value of one member to the element that has it, or to None if several do.
+func (p *pairing) soleOwners(member int, elems []cty.Value, among []int) map[string]int {
+	owners := make(map[string]int, len(among))
+	for _, i := range among {
+		if key := looseKey(values.Member(p.elem, elems[i], member)); key != "" {
+			if _, seen := owners[key]; seen {
+				owners[key] = None
+			} else {
+				owners[key] = i
+			}
+		}
+	}
+	return owners
+}
