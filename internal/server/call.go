@@ -8,9 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc/codes"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
@@ -29,14 +27,6 @@ type call struct {
 	err error
 }
 
-// partialError is a failure that has left an object behind, which the engine must record.
-type partialError struct {
-	cause  error
-	object *pulumirpc.ErrorResourceInitFailed
-}
-
-func (e *partialError) Error() string { return e.cause.Error() }
-
 // handle runs an RPC. Its context is cancelled by Cancel and carries the provider's logs. Its error names the
 // subject and holds no secret, and a panic becomes one.
 func handle[Response any](ctx context.Context, s *Server, urn resource.URN, subject string, body func(*call) (*Response, error)) (response *Response, err error) {
@@ -49,17 +39,9 @@ func handle[Response any](ctx context.Context, s *Server, urn resource.URN, subj
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic in Trestle or in a callback of the provider's author: %v\n\n%s", cause, debug.Stack())
 		}
-		if err == nil {
-			return
+		if err != nil {
+			response, err = nil, errorForEngine(err, c.describe(err))
 		}
-		response = nil
-		var partial *partialError
-		if !errors.As(err, &partial) {
-			err = errors.New(c.describe(err))
-			return
-		}
-		partial.object.Reasons = []string{c.describe(err)}
-		err = rpcerror.WithDetails(rpcerror.New(codes.Unknown, partial.object.Reasons[0]), partial.object)
 	}()
 	return body(c)
 }
