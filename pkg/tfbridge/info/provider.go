@@ -59,8 +59,16 @@ type Provider struct {
 	LogoURL           string
 	PluginDownloadURL string
 
-	// UpstreamRepoPath is the folder of the Terraform provider's source, where its Markdown docs are read.
+	// UpstreamRepoPath is the folder of the Terraform provider's source, where its Markdown docs are read. Without it,
+	// tfgen looks for the Go module that UpstreamModule names.
 	UpstreamRepoPath string
+	// GitHubHost and GitHubOrg say where the Terraform provider's repository is. They default to github.com and
+	// terraform-providers.
+	GitHubHost, GitHubOrg string
+	// TFProviderModuleVersion is the major version that ends the path of the provider's Go module, such as "v3".
+	TFProviderModuleVersion string
+	// DocRules edits the provider's pages before they are read.
+	DocRules *DocRule
 
 	// ExtraTypes and ExtraResources are added to the schema, by token. The plugin does not serve such a resource, so
 	// an overlay must implement it.

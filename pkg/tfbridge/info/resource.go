@@ -59,14 +59,6 @@ type Alias struct {
 	Type *string
 }
 
-// Doc says where the Markdown docs of a resource or data source are.
-type Doc struct {
-	// Source is a file name in the upstream docs folder, for a page that is not named after its subject.
-	Source string
-	// Markdown is the page itself, and wins over Source.
-	Markdown []byte
-}
-
 // ComputeID derives a resource's Pulumi ID from its outputs.
 type ComputeID func(ctx context.Context, state resource.PropertyMap) (resource.ID, error)
 
