@@ -24,8 +24,9 @@ const maxRecordingSize = 64 << 20
 // It returns what was decided in each command, such as "create same update same". The second and fourth words there
 // are the plans that follow each Apply, Import and Refresh. The others are replace, delete and error.
 //
-// Where the tools stop answering the same question, the comparison ends, and the last word says why: rewritten,
-// unplannable, crash, forgotten, mixed or rounded. docs/fidelity.md explains each.
+// A case that ends early fails the test, unless OpenTofu itself has no answer or the step asks for that ending with
+// EndIfRewritten. The last word then says why: crash, forgotten, mixed, rounded or rewritten. docs/fidelity.md
+// explains each.
 func Run(t testing.TB, subject Subject, steps ...Step) string {
 	t.Helper()
 	c := validCase(t, subject, steps)
@@ -93,12 +94,13 @@ func compare(t testing.TB, c harness.Case, tofu harness.Transcript) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compared := tofu.AsFarAs(trestle.Actions())
 	if difference := harness.Difference(tofu, trestle); difference != "" {
 		t.Errorf("Trestle differs from OpenTofu:\n%s", difference)
-	} else if !compared.Succeeded() {
+	} else if unasked := harness.UnaskedEnding(c, tofu); unasked != "" {
+		t.Errorf("the case ended early: %s", unasked)
+	} else if !tofu.Succeeded() {
 		// A mistyped configuration fails under both tools, and would otherwise pass.
 		t.Errorf("no step succeeded, so nothing was compared:\n%s", strings.Join(trestle.Reasons(), "\n"))
 	}
-	return compared.Actions()
+	return tofu.Actions()
 }

@@ -66,6 +66,16 @@ func TestACaseThatComparesNothingFails(t *testing.T) {
 	}
 }
 
+func TestAnEndingMustBeAskedFor(t *testing.T) {
+	const name = "ignoring_a_flattened_element_ends_the_case"
+	data, err := os.ReadFile(recording(name))
+	require.NoError(t, err)
+	s, ignoring := sdkScenarios[name], Apply(`rule { port = "1" }`, `rule[0]`)
+	assert.Empty(t, failure(t, string(data), s.subject, Apply(``), EndIfRewritten(ignoring)))
+	assert.Contains(t, failure(t, string(data), s.subject, Apply(``), ignoring), "the case ended early: nothing is compared from step 2 apply on")
+	assert.Contains(t, failure(t, string(data), s.subject, Apply(``), ignoring, EndIfRewritten(ignoring)), "the case ended early")
+}
+
 func TestAMistakenCaseIsRefused(t *testing.T) {
 	bare, whole := sdk(port()), configured(nil, "")
 	const noSubject, noResource, noCloud = "there is no resource to test", `the provider has no resource "a_b"`, "backend with Do"
@@ -83,6 +93,7 @@ func TestAMistakenCaseIsRefused(t *testing.T) {
 		"an upgrade to nothing":     {bare, []Step{Apply(``), Upgrade(Subject{})}, "step 2: " + noSubject},
 		"the zero step":             {bare, []Step{{}}, "step 1: the zero Step"},
 		"nothing to do":             {bare, []Step{Do(nil)}, "Do is nil"},
+		"an ending with no cause":   {bare, []Step{EndIfRewritten(Apply(``))}, "ignores no changes"},
 		"bad HCL":                   {bare, []Step{Apply(`port = `)}, "step 1: config:1"},
 		"an unknown in an apply":    {bare, []Step{Apply(`port = local.unknown`)}, "only a Preview"},
 		"unknown drift":             {bare, []Step{Drift(`port = local.unknown`)}, "only a Preview"},

@@ -42,7 +42,7 @@ func TestLiveRecordingsOfScenarios(t *testing.T) {
 	require.NoError(t, err)
 	for i, name := range names {
 		requireRecorded(t, recording(name), transcripts[i].String())
-		assert.Equal(t, all[name].actions, transcripts[i].AsFarAs(all[name].actions).Actions(), "%s: %v", name, transcripts[i].Reasons())
+		assert.Equal(t, all[name].actions, transcripts[i].Actions(), "%s: %v", name, transcripts[i].Reasons())
 	}
 }
 

@@ -355,7 +355,7 @@ var sdkScenarios = map[string]scenario{
 	},
 	// Pulumi has one path for a flattened list and its element. What OpenTofu does from there on is not compared.
 	"ignoring_a_flattened_element_ends_the_case": {
-		sdk(fields{"rule": one(listBlock(port()))}), []Step{Apply(``), Apply(`rule { port = "1" }`, `rule[0]`), Destroy()},
+		sdk(fields{"rule": one(listBlock(port()))}), []Step{Apply(``), EndIfRewritten(Apply(`rule { port = "1" }`, `rule[0]`)), Destroy()},
 		"create same rewritten",
 	},
 	"an_unknown_map_is_not_ignored": {

@@ -25,6 +25,13 @@ func Import(id, config string, ignoreChanges ...string) Step {
 	return Step{harness.Step{Op: harness.Import, ImportID: id, Config: config, IgnoreChanges: ignoreChanges}}
 }
 
+// EndIfRewritten lets the comparison end at an Apply, a Preview or an Import whose ignoreChanges Pulumi's engine cannot
+// express. The last word of the result is then "rewritten". Without it, such a step fails the test.
+func EndIfRewritten(step Step) Step {
+	step.step.EndIfRewritten = true
+	return step
+}
+
 // Refresh is `pulumi refresh`, and `tofu apply -refresh-only`.
 func Refresh() Step { return Step{harness.Step{Op: harness.Refresh}} }
 

@@ -33,6 +33,8 @@ func validateStep(subject *harness.Subject, step harness.Step) error {
 		return errNoSubject
 	case step.Op == "":
 		return errors.New("the zero Step is no step")
+	case step.EndIfRewritten && len(step.IgnoreChanges) == 0:
+		return errors.New("the step given to EndIfRewritten ignores no changes")
 	case step.Op == harness.Do && step.Do == nil:
 		return errors.New("the function given to Do is nil")
 	case !subject.InMemory && (step.Op == harness.Drift || step.Op == harness.Vanish || step.Op == harness.FailNext):

@@ -232,6 +232,8 @@ func (c Case) build() (harness.Case, map[*harness.Subject]*version) {
 				next.IgnoreChanges = append(next.IgnoreChanges, entry)
 			}
 		}
+		// What the prior object holds at an ignored path is not known until OpenTofu has run.
+		next.EndIfRewritten = len(next.IgnoreChanges) > 0
 		built.Steps = append(built.Steps, next)
 	}
 	return built, versions

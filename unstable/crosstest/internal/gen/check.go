@@ -15,10 +15,18 @@ const BatchSize = 200
 type Result struct {
 	// OpenTofu is its transcript, as far as it can be compared.
 	OpenTofu harness.Transcript
-	// Difference is empty if Trestle did the same.
+	// Difference is empty if Trestle did the same, and the case has no ending that it did not ask for.
 	Difference string
 	// Erratic says that the case does not run the same way twice under OpenTofu, so that there is nothing to compare.
 	Erratic bool
+}
+
+// Ending says why the case was not compared to its end. It is empty if it was.
+func (r Result) Ending() string {
+	if r.Erratic {
+		return "erratic"
+	}
+	return string(r.OpenTofu.Ending())
 }
 
 // Check runs the cases under OpenTofu, as one batch, and under Trestle.
@@ -37,7 +45,7 @@ func Check(ctx context.Context, cases []Case) ([]Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		results[i] = Result{OpenTofu: transcripts[i].AsFarAs(trestle.Actions())}
+		results[i] = Result{OpenTofu: transcripts[i], Difference: harness.UnaskedEnding(c, transcripts[i])}
 		if difference := harness.Difference(transcripts[i], trestle); difference != "" {
 			if results[i].Erratic, err = erratic(ctx, c, transcripts[i], trestle); err != nil {
 				return nil, err

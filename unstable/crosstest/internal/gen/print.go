@@ -73,7 +73,11 @@ func (c Case) arguments() string {
 		for _, entry := range s.IgnoreChanges {
 			arguments = append(arguments, "`"+entry+"`")
 		}
-		text += fmt.Sprintf("crosstest.%s(%s),\n", function, strings.Join(arguments, ", "))
+		call := fmt.Sprintf("crosstest.%s(%s)", function, strings.Join(arguments, ", "))
+		if s.EndIfRewritten {
+			call = "crosstest.EndIfRewritten(" + call + ")"
+		}
+		text += call + ",\n"
 	}
 	return text
 }

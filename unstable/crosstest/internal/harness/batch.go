@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
 // member is one case of a batch.
@@ -20,6 +22,10 @@ type member struct {
 	// state is the case's entry among the resources of a state file, or nil.
 	state    json.RawMessage
 	requests chan<- *request
+	// applied is the last configuration that was applied to the stored object, or nil if it came from elsewhere.
+	applied *Step
+	// privateLost says that a failure has cost OpenTofu the object's private state.
+	privateLost bool
 }
 
 // request is a command of one case, waiting for a run of OpenTofu.
@@ -31,8 +37,10 @@ type request struct {
 	earlierCalls int
 
 	// The router sets these. lastCall orders the cases of a run by their latest call.
-	lastCall                    atomic.Int64
-	plansChange, rounded, mixed bool
+	lastCall                              atomic.Int64
+	plansChange, rounded, mixed, panicked bool
+	// prior is the stored object, as the provider has upgraded it.
+	prior *tfprotov6.DynamicValue
 
 	outcome outcome
 	err     error
@@ -40,11 +48,14 @@ type request struct {
 }
 
 func (m *member) run(ctx context.Context, cmd command) (outcome, error) {
+	if m.privateLost {
+		return outcome{action: forgotten}, nil
+	}
 	if cmd.Op != Import {
 		return m.ask(ctx, cmd)
 	}
 	// Pulumi stores an imported object before it plans, as `tofu import` does and an import block does not.
-	m.state = nil
+	m.state, m.applied = nil, nil
 	if result, err := m.ask(ctx, cmd); err != nil || result.action != same {
 		return result, err
 	}
@@ -62,9 +73,20 @@ func (m *member) ask(ctx context.Context, cmd command) (outcome, error) {
 		return outcome{}, err
 	}
 	req := &request{member: m, command: cmd, provider: provider, earlierCalls: len(cmd.witness.calls), done: make(chan struct{})}
+	before := m.state
 	m.requests <- req
 	<-req.done
-	return req.outcome, req.err
+	if req.err != nil || req.outcome.action.endsCase() {
+		return req.outcome, req.err
+	}
+	if lost, err := req.losesIntent(ctx, before != nil); lost || err != nil {
+		return outcome{action: rewritten}, err
+	}
+	if cmd.Op == Apply && req.outcome.action != failed {
+		m.applied = &cmd.Step
+	}
+	m.privateLost = req.lostPrivateState(before)
+	return req.outcome, nil
 }
 
 // runKind is what the requests in one run must share.

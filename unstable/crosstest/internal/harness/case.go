@@ -47,6 +47,8 @@ type Step struct {
 	Subject       *Subject
 	Timeout       time.Duration
 	Do            func()
+	// EndIfRewritten asks for the case to end at this step if Pulumi's engine cannot express its IgnoreChanges.
+	EndIfRewritten bool
 }
 
 // Action is what a tool decided to do.
@@ -61,30 +63,6 @@ const (
 	remove  Action = "delete"
 	failed  Action = "error"
 )
-
-// These end a case early, because from there on the tools are not answering the same question.
-const (
-	// crashed says that OpenTofu itself panicked.
-	crashed Action = "crash"
-	// forgotten says that OpenTofu lost the private state: the provider panicked in an update, or failed to delete a
-	// tainted object that was being replaced.
-	forgotten Action = "forgotten"
-	// rounded says that OpenTofu rounded a stored integer, as it does when it drops a field that the schema has lost.
-	rounded Action = "rounded"
-	// mixed says that the SDK panicked in the delete of a replacement, only because OpenTofu gave that delete the
-	// private state that was planned for the new object.
-	mixed Action = "mixed"
-	// rewritten says that Pulumi's engine, in ignoring changes, destroyed what Terraform would have acted on.
-	rewritten Action = "rewritten"
-	// unplannable says that a refresh failed because the provider could not plan in the Diff that ends it.
-	unplannable Action = "unplannable"
-)
-
-func (a Action) endsCase() bool {
-	return a == crashed || a == forgotten || a == rounded || a == mixed || a == rewritten || a == unplannable
-}
-
-var errEnded = errors.New("the case ended early")
 
 // command is one run of a tool. An import first forgets the resource.
 type command struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -14,7 +13,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
 )
 
@@ -39,7 +37,6 @@ func Trestle(ctx context.Context, c Case) (Transcript, error) {
 		}
 		defer func() { err = errors.Join(err, conn.Close()) }()
 		e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
-		e.plugin, e.root, e.ignoredInHCL = running, b.root, cmd.IgnoreChanges
 		result, failure := e.run(ctx, cmd.Op, b)
 		if failure != nil {
 			result = outcome{action: failed, reason: failure.Error()}
@@ -61,12 +58,6 @@ type stored struct {
 // engine models what Pulumi's engine does with one resource that has the option deleteBeforeReplace.
 type engine struct {
 	provider plugin.Provider
-	plugin   *runningPlugin
-	root     *shape.Shape
-	// ignoredInHCL holds the entries of ignoreChanges as Terraform has them.
-	ignoredInHCL []string
-	// privateLost says that a failure has cost OpenTofu the object's private state.
-	privateLost bool
 	// old is nil while the stack has no resource.
 	old *stored
 }
@@ -78,8 +69,6 @@ func (e *engine) run(ctx context.Context, op Op, b *bridged) (outcome, error) {
 		return outcome{}, err
 	}
 	switch {
-	case e.privateLost:
-		return outcome{action: forgotten}, nil
 	case b.resource == nil && e.old == nil:
 		return outcome{action: same}, nil
 	case op == Refresh:
@@ -92,7 +81,7 @@ func (e *engine) run(ctx context.Context, op Op, b *bridged) (outcome, error) {
 	// `pulumi up` previews first, and stops there on an error.
 	old := e.old
 	action, err := e.declare(ctx, b.resource, true)
-	if e.old = old; err == nil && op != Preview && !action.endsCase() {
+	if e.old = old; err == nil && op != Preview {
 		action, err = e.declare(ctx, b.resource, false)
 	}
 	return outcome{action: action}, err
@@ -136,9 +125,6 @@ func (e *engine) declare(ctx context.Context, goal *program.Resource, preview bo
 		return create, e.create(ctx, goal, inputs, preview)
 	}
 	inputs, err := e.check(ctx, goal, old, preview)
-	if preview && e.losesIntent(ctx, goal, old, err) {
-		return rewritten, nil
-	}
 	if err != nil {
 		return failed, err
 	}
@@ -151,7 +137,6 @@ func (e *engine) declare(ctx context.Context, goal *program.Resource, preview bo
 		// The engine checks a replacement afresh, with nothing ignored.
 		if inputs, err = e.check(ctx, goal, nil, preview); err == nil && !preview {
 			err = e.delete(ctx)
-			e.privateLost = err != nil && old.initErrors
 		}
 		if err != nil {
 			return failed, err
@@ -178,7 +163,7 @@ func (e *engine) check(ctx context.Context, goal *program.Resource, old *stored,
 		URN: urn, NewInputs: resource.FromResourcePropertyMap(goal.Inputs), AllowUnknowns: preview, RandomSeed: randomSeed,
 	}
 	if old != nil {
-		req.NewInputs = resource.FromResourcePropertyMap(ignoreChanges(goal, old, goal.IgnoreChanges...))
+		req.NewInputs = resource.FromResourcePropertyMap(ignoreChanges(goal, resource.ToResourcePropertyMap(old.inputs), goal.IgnoreChanges...))
 		req.OldInputs, req.OldOutputs = old.inputs, old.outputs
 	}
 	resp, err := e.provider.Check(ctx, req)
@@ -221,7 +206,6 @@ func (e *engine) update(ctx context.Context, goal *program.Resource, inputs prop
 	} else if resp.Status == resource.StatusPartialFailure {
 		e.store(goal, old.id, old.inputs, resp.Properties)
 		e.old.initErrors = true
-		e.privateLost = strings.Contains(err.Error(), "the provider panicked")
 	}
 	return err
 }
@@ -252,9 +236,6 @@ func (e *engine) refresh(ctx context.Context) (outcome, error) {
 		refreshed.inputs = *resp.Inputs
 	}
 	diff, err := e.diff(ctx, &refreshed, old.inputs, old.ignoreChanges, false)
-	if err != nil && e.plugin.witness.planFailed.Load() {
-		return outcome{action: unplannable}, nil
-	}
 	if err != nil {
 		return outcome{}, err
 	}

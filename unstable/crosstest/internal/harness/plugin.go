@@ -114,14 +114,6 @@ func (b *bridged) serve() (*runningPlugin, error) {
 	return p, nil
 }
 
-// aside runs RPCs that the harness makes for itself, and keeps them out of the transcript.
-func (p *runningPlugin) aside(rpcs func()) {
-	defer p.witness.trials()()
-	before := len(p.requests)
-	rpcs()
-	p.requests = p.requests[:before]
-}
-
 // trace notes each RPC about the resource, with the arguments that say how the engine meant it.
 func (p *runningPlugin) trace(ctx context.Context, req any, call *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 	request := path.Base(call.FullMethod)

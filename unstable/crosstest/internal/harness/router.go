@@ -137,7 +137,11 @@ func (r *router) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgrad
 			return !bytes.Contains(member.state, digits)
 		})
 	}
-	return forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState)
+	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState)
+	if err == nil && member.prior == nil {
+		member.prior = resp.UpgradedState
+	}
+	return resp, err
 }
 
 func (r *router) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
@@ -163,6 +167,7 @@ func (r *router) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	name := req.TypeName
 	resp, err := forward(ctx, r, &req.TypeName, req, tfprotov6.ProviderServer.ApplyResourceChange)
 	if err != nil {
+		r.members[name].panicked = true
 		r.members[name].mixed = r.failsOnlyForItsSuccessor(ctx, name, *req)
 		return nil, err
 	}

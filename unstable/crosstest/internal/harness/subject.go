@@ -127,10 +127,7 @@ func (p watched) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 
 func (p watched) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	p.witness.saw(req)
-	p.witness.planFailed.Store(true) // This stands if the provider panics.
-	resp, err := p.Provider.PlanResourceChange(ctx, req)
-	p.witness.planFailed.Store(err != nil || firstError(resp.Diagnostics) != nil)
-	return resp, err
+	return p.Provider.PlanResourceChange(ctx, req)
 }
 
 func (p watched) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {

@@ -91,10 +91,10 @@ func ParseTranscript(text string) (Transcript, error) {
 
 // Difference describes the first place where Trestle's transcript departs from OpenTofu's. It is empty if none does.
 func Difference(tofu, trestle Transcript) string {
-	return difference("OpenTofu", tofu.AsFarAs(trestle.Actions()), "Trestle", trestle.AsFarAs(tofu.Actions()))
+	return difference("OpenTofu", tofu, "Trestle", trestle.AsFarAs(tofu.Actions()))
 }
 
-// AsFarAs cuts the transcript off where the other tool's case ended early, if it did, given what that tool decided.
+// AsFarAs cuts Trestle's transcript off where the case ended early, if it did, given what OpenTofu decided.
 func (t Transcript) AsFarAs(actions string) Transcript {
 	other := strings.Fields(actions)
 	if len(other) == 0 || !Action(other[len(other)-1]).endsCase() {
@@ -105,8 +105,7 @@ func (t Transcript) AsFarAs(actions string) Transcript {
 		if !l.isAction() {
 			continue
 		}
-		// If both end in the same command, the greater word stands for both.
-		if commands++; commands == len(other) && (!Action(l.value).endsCase() || l.value < other[len(other)-1]) {
+		if commands++; commands == len(other) {
 			t.lines = append(t.lines[:i:i], line{l.key, other[len(other)-1]})
 			break
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -57,9 +56,6 @@ type witness struct {
 	always, ignored []program.Path
 
 	configType, resourceType tftypes.Type
-
-	// planFailed says that the provider refused the last plan that Trestle asked for.
-	planFailed atomic.Bool
 
 	mutex sync.Mutex
 	calls []call

@@ -19,7 +19,12 @@ func Inputs(root *shape.Shape, body string) (resource.PropertyMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	return property(root, value).ObjectValue(), nil
+	return Properties(root, value), nil
+}
+
+// Properties gives an object the names and shapes that it has in Pulumi.
+func Properties(root *shape.Shape, object cty.Value) resource.PropertyMap {
+	return property(root, object).ObjectValue()
 }
 
 // property passes on a value that does not fit its shape, for Trestle to refuse. A nil shape renames nothing.
@@ -35,7 +40,7 @@ func property(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		return resource.NewProperty(v.True())
 	case v.Type() == cty.Number:
 		return number(v)
-	case v.Type().IsTupleType() || v.Type().IsListType():
+	case v.Type().IsTupleType() || v.Type().IsListType() || v.Type().IsSetType():
 		return sequence(s, v.AsValueSlice())
 	}
 	object := resource.PropertyMap{}

@@ -30,12 +30,26 @@ func main() {
 	}
 }
 
+// tally counts events by kind.
+type tally map[string]int
+
+func (t tally) String() string {
+	if len(t) == 0 {
+		return "none"
+	}
+	var counts []string
+	for _, kind := range slices.Sorted(maps.Keys(t)) {
+		counts = append(counts, fmt.Sprintf("%s=%d", kind, t[kind]))
+	}
+	return strings.Join(counts, " ")
+}
+
 func run(ctx context.Context, seed, first, count, shrink int) error {
 	if count < 1 {
 		return fmt.Errorf("the number of cases must be at least 1, not %d", count)
 	}
 	var failures []int
-	actions := map[string]int{}
+	actions, endings := tally{}, tally{}
 	for start, end := first, first+count; start < end; start += gen.BatchSize {
 		var cases []gen.Case
 		for n := start; n < min(start+gen.BatchSize, end); n++ {
@@ -49,21 +63,18 @@ func run(ctx context.Context, seed, first, count, shrink int) error {
 			for action := range strings.FieldsSeq(result.OpenTofu.Actions()) {
 				actions[action]++
 			}
-			if result.Erratic {
-				actions["erratic"]++
+			if ending := result.Ending(); ending != "" {
+				endings[ending]++
+				delete(actions, ending)
 			}
 			if result.Difference != "" {
 				failures = append(failures, start+i)
 				fmt.Printf("Case %d differs.\n%s\n", start+i, result.Difference)
 			}
 		}
-		fmt.Printf("Seed %d: %d cases run, %d differ.\n", seed, start+len(cases)-first, len(failures))
+		fmt.Printf("Seed %d: %d cases run, %d differ. Ended early: %s.\n", seed, start+len(cases)-first, len(failures), endings)
 	}
-	fmt.Print("Outcomes:")
-	for _, action := range slices.Sorted(maps.Keys(actions)) {
-		fmt.Printf(" %s=%d", action, actions[action])
-	}
-	fmt.Println()
+	fmt.Println("Outcomes:", actions)
 	for _, n := range failures[:max(0, min(shrink, len(failures)))] {
 		fmt.Printf("\nShrinking case %d.\n", n)
 		report, err := gen.Report(ctx, gen.Nth(seed, n), fmt.Sprintf("Seed%dCase%d", seed, n))
