@@ -1,15 +1,14 @@
-// Command trestle checks Pulumi schemas.
+// Command trestle is the tool for the authors and users of packages. Each command is in a file of its own, which only
+// reads its flags and calls the package that does the work.
 package main
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/spf13/pflag"
-
-	"github.com/trestle-iac/trestle/internal/gen/refcheck"
+	"github.com/spf13/cobra"
 )
 
 const (
@@ -17,58 +16,57 @@ const (
 	exitError  = 2
 )
 
-const usage = `Usage: trestle schema check [--json] [--fix] FILE
+// errFaults ends a command that has run, and has printed faults that it found. Any other error means it could not run.
+var errFaults = errors.New("faults were found")
 
-Checks that every reference in a Pulumi schema, in JSON or YAML, resolves.
-
-  --json  print the report as JSON
-  --fix   rewrite the references that have the wrong section or letter case
-
-Exits with 0 if no fault is left, 1 if one is, and 2 if the file cannot be checked.
-`
+// commands holds the constructor of each top-level command. A command's file adds its own.
+var commands []func() *cobra.Command
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 func run(args []string, stdout, stderr io.Writer) int {
-	fail := func(format string, values ...any) int {
-		_, _ = fmt.Fprintf(stderr, "trestle: "+format, values...)
+	root := group("trestle", "Tools for Terraform providers that run under Pulumi")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(usageError)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	acceptEarlyCheckFlags(root)
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args if this is nil
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	switch err := root.Execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFaults):
+		return exitFaults
+	default:
+		_, _ = fmt.Fprintln(stderr, "trestle:", err)
 		return exitError
 	}
-	flags := pflag.NewFlagSet("trestle", pflag.ContinueOnError)
-	asJSON, fix, help := flags.Bool("json", false, ""), flags.Bool("fix", false, ""), flags.BoolP("help", "h", false, "")
-	err := flags.Parse(args)
-	switch {
-	case err != nil:
-		return fail("%v\n\n%s", err, usage)
-	case *help || flags.Arg(0) == "help":
-		_, _ = io.WriteString(stdout, usage)
-		return 0
-	case flags.Arg(0) != "schema" || flags.Arg(1) != "check":
-		return fail("expected the command \"schema check\"\n\n%s", usage)
-	case flags.NArg() != 3:
-		return fail("expected one file\n\n%s", usage)
-	}
+}
 
-	check := refcheck.File
-	if *fix {
-		check = refcheck.Fix
+// group returns a command that only holds others. Running it by itself is an error.
+func group(name, summary string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: summary, Args: cobra.ArbitraryArgs, RunE: func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+		}
+		return usageError(cmd, errors.New("expected a command"))
+	}}
+}
+
+// expect demands a number of arguments, which the error describes as what.
+func expect(count int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != count {
+			return usageError(cmd, errors.New("expected "+what))
+		}
+		return nil
 	}
-	report, err := check(flags.Arg(2))
-	if err != nil {
-		return fail("%v\n", err)
-	}
-	if *asJSON {
-		encoder := json.NewEncoder(stdout)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(report)
-	} else {
-		_, err = io.WriteString(stdout, report.String())
-	}
-	switch {
-	case err != nil:
-		return fail("%v\n", err)
-	case report.Faults > 0:
-		return exitFaults
-	}
-	return 0
+}
+
+func usageError(cmd *cobra.Command, cause error) error {
+	return fmt.Errorf("%w\n\n%s", cause, cmd.UsageString())
 }

@@ -19,6 +19,7 @@ resources:
 func TestCommandLine(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("s.yaml", []byte(schema), 0o600))
+	require.NoError(t, os.WriteFile("empty.json", []byte("\ufeff{\"name\": \"acme\"}\r\n"), 0o600))
 	for _, step := range []struct {
 		args           string
 		code           int
@@ -38,7 +39,16 @@ s.yaml: 2 references, 1 fault (1 wrong-section, 0 wrong-case, 0 missing), 1 not 
 		{"schema check s.yaml --fix", 0, "Fixed: 1 reference\n", ""},
 		{"schema check s.yaml --json", 0, `"faults": 0`, ""},
 		{"schema check --help", 0, "Usage:", ""},
-		{"", exitError, "", `expected the command "schema check"`},
+		{"--json schema --fix check s.yaml", 0, `"faults": 0`, ""},
+		{"help", 0, "Usage:", ""},
+		{"", exitError, "", "expected a command"},
+		{"schema chek s.yaml", exitError, "", `unknown command "chek"`},
+		{"schema diff s.yaml s.yaml", 0, "0 breaking, 0 harmless\n", ""},
+		{"schema diff empty.json s.yaml --markdown", 0, "- resource added: ` acme:index:Thing `", ""},
+		{"schema diff s.yaml empty.json", exitFaults, "Breaking:\n  acme:index:Thing: resource removed\n", ""},
+		{"schema diff --json s.yaml empty.json", exitFaults, `"kind": "resource removed"`, ""},
+		{"schema diff --json --markdown s.yaml s.yaml", exitError, "", "[json markdown]"},
+		{"schema diff s.yaml gone.json", exitError, "", "gone.json"},
 		{"schema check", exitError, "", "expected one file"},
 		{"schema check --fox s.yaml", exitError, "", "unknown flag: --fox"},
 		{"schema check gone.json", exitError, "", "gone.json"},
