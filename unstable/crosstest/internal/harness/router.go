@@ -4,22 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
-	"os"
 	"regexp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
-	testing "github.com/mitchellh/go-testing-interface"
-	"google.golang.org/grpc"
 )
-
-// providerSource is never looked up, because OpenTofu attaches to the running router.
-const providerSource = "trestle.test/crosstest/cross"
 
 // longNumber matches the digits of a number that a float64 may not hold.
 var longNumber = regexp.MustCompile(`[0-9.]{16,}`)
@@ -30,31 +21,6 @@ type router struct {
 	tfprotov6.ProviderServer
 	members map[string]*request
 	calls   atomic.Int64
-}
-
-// serve listens on loopback, and returns the value of TF_REATTACH_PROVIDERS.
-func (r *router) serve() (reattach string, stop func(), err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
-	server := grpc.NewServer()
-	plugin := tf6server.GRPCProviderPlugin{
-		Name:         providerSource,
-		GRPCProvider: func() tfprotov6.ProviderServer { return r },
-		Opts:         []tf6server.ServeOpt{tf6server.WithLoggingSink(&testing.RuntimeT{})}, // silent without TF_LOG
-	}
-	registered := plugin.GRPCServer(nil, server)
-	go func() { _ = server.Serve(listener) }() // If it fails, OpenTofu reports that it cannot connect.
-	encoded, err := json.Marshal(map[string]any{providerSource: map[string]any{
-		"Protocol": "grpc", "ProtocolVersion": 6, "Pid": os.Getpid(), "Test": true,
-		"Addr": map[string]string{"Network": "tcp", "String": listener.Addr().String()},
-	}})
-	if err := errors.Join(registered, err); err != nil {
-		server.Stop()
-		return "", nil, err
-	}
-	return string(encoded), server.Stop, nil
 }
 
 func (r *router) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {

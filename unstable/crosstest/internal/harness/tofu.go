@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,19 +86,12 @@ func runTofu(ctx context.Context, batch []*request) (_ *report, err error) {
 	for _, req := range batch {
 		provider.members[req.name] = req
 	}
-	reattach, stop, err := provider.serve()
+	cmd, stop, err := AttachedTofu(ctx, dir, &provider, batch[0].arguments()...)
 	if err != nil {
 		return nil, err
 	}
 	defer stop()
 
-	cmd := exec.CommandContext(ctx, "tofu", batch[0].arguments()...)
-	cmd.Dir = dir
-	cmd.Env = []string{
-		"HOME=" + dir, "TMPDIR=" + dir, "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "tofurc"), "CHECKPOINT_DISABLE=1",
-		"TF_REATTACH_PROVIDERS=" + reattach,
-		"GOGC=400", // The process is short-lived, and otherwise spends much of its time collecting.
-	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, exit := cmd.Output()
@@ -125,7 +117,7 @@ func runTofu(ctx context.Context, batch []*request) (_ *report, err error) {
 }
 
 func writeModule(dir string, batch []*request) error {
-	files := map[string]string{"tofurc": "", "main.tf": fmt.Sprintf(rootModule, providerSource, batch[0].Subject.Config)}
+	files := map[string]string{"main.tf": fmt.Sprintf(rootModule, ProviderSource, batch[0].Subject.Config)}
 	resources := []json.RawMessage{}
 	for _, req := range batch {
 		files[req.name+".tf"] = req.HCL(req.name)
