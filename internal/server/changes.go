@@ -18,7 +18,7 @@ func (o *operation) changes(c change, olds, oldInputs, news resource.PropertyMap
 	if !c.isNone() {
 		return diff.Changes(root, diff.Plan{
 			Prior: c.prior.Value, Planned: c.planned.Value, Replacing: c.replacing, Legacy: c.planned.Legacy,
-			OldOutputs: olds, OldInputs: oldInputs, NewInputs: news,
+			OldOutputs: olds, OldInputs: oldInputs, NewInputs: news, Encoder: o.encoder(),
 		})
 	}
 	for _, name := range secrets.Remarked(root, oldInputs, news, olds) {

@@ -20,6 +20,7 @@ type operation struct {
 	resource *shape.Resource
 	provider client.Client
 	assets   *marshal.Assets
+	origins  marshal.Origins
 }
 
 type resourceRequest interface {
@@ -39,7 +40,9 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 		if err != nil {
 			return nil, err
 		}
-		return body(&operation{call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets()})
+		return body(&operation{
+			call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets(), origins: marshal.Origins{},
+		})
 	})
 }
 
@@ -58,7 +61,12 @@ func configOf(root *shape.Shape, inputs resource.PropertyMap, mode marshal.Mode,
 
 // config reads inputs that have been checked, perhaps by an earlier provider.
 func (o *operation) config(inputs resource.PropertyMap) (cty.Value, error) {
-	return configOf(o.resource.Root, inputs, marshal.Stored, o.assets)
+	config, problems := o.encoder().Value(o.resource.Root, resource.NewProperty(inputs))
+	return normalize.Blocks(o.resource.Root.Field, config), problems.Err()
+}
+
+func (o *operation) encoder() marshal.Encoder {
+	return marshal.Encoder{Mode: marshal.Stored, Assets: o.assets, Origins: o.origins}
 }
 
 // learnAssets notes the contents of the assets in some inputs, for the state that has or is to have them.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
@@ -52,7 +53,7 @@ func (o *operation) plan(prior client.Object, config cty.Value, ignored lifecycl
 // planUpdate plans from a stored object. It reads the object first if its last update failed, and before trusting a
 // change if the author has asked for that. If the read finds it gone, the change has a null prior.
 func (o *operation) planUpdate(stored prior, config cty.Value, ignoreChanges []string) (change, error) {
-	ignored, err := lifecycle.ParseIgnored(ignoreChanges)
+	ignored, err := inputs.ParseIgnored(ignoreChanges)
 	if err != nil {
 		return change{}, err
 	}

@@ -48,12 +48,14 @@ type Plan struct {
 	Legacy bool
 
 	OldOutputs, OldInputs, NewInputs resource.PropertyMap
+	// Encoder is the one that converted the new inputs.
+	Encoder marshal.Encoder
 }
 
 // Changes lists what a plan changes. It is empty only if nothing does, and has a Replace entry if there is a
 // replacement. Changes that the user did not make are listed when they force a replacement, or there are no others.
 func Changes(s *shape.Shape, plan Plan) []Change {
-	d := differ{legacy: plan.Legacy}
+	d := differ{legacy: plan.Legacy, encoder: plan.Encoder}
 	root := place{
 		prior: plan.Prior, planned: plan.Planned, replacing: newReplaceTree(plan.Replacing),
 		oldOutput: resource.NewProperty(plan.OldOutputs), oldInput: resource.NewProperty(plan.OldInputs),
@@ -72,6 +74,7 @@ func Changes(s *shape.Shape, plan Plan) []Change {
 
 type differ struct {
 	legacy  bool
+	encoder marshal.Encoder
 	changes []Change
 }
 

@@ -145,7 +145,7 @@ func (d *differ) set(s *shape.Shape, at place) {
 		return
 	}
 	editOf := match.Edited(s, pick(planned, came), pick(priors, went))
-	inputIndex := match.Locate(s, planned, marshal.Array(at.newInput), true)
+	inputIndex := match.LikelySources(s, planned, d.encoder.Elements(s, marshal.Array(at.newInput)))
 
 	account := func(oldIndex func(prior int) int) (e edits, complete bool) {
 		related := map[int]bool{}
@@ -167,7 +167,7 @@ func (d *differ) set(s *shape.Shape, at place) {
 	}
 
 	if len(went) > 0 && (at.inOldInputs || len(came) > 0) {
-		oldInputIndex := match.Locate(s, priors, marshal.Array(at.oldInput), false)
+		oldInputIndex := match.Sources(s, priors, d.encoder.Elements(s, marshal.Array(at.oldInput)))
 		if byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] }); complete {
 			at.inOldInputs, at.oldOutput = true, inPlace(marshal.Array(at.oldOutput), oldInputIndex)
 			d.report(s, at, byInputs)

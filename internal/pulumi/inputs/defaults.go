@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
@@ -85,11 +84,8 @@ func pairOld(s *shape.Shape, elems, olds []resource.PropertyValue) []resource.Pr
 		copy(paired, olds)
 		return paired
 	}
-	earlier := make([]cty.Value, len(olds))
-	for j, old := range olds {
-		earlier[j], _ = marshal.ToTerraform(s.Elem, old, marshal.Stored, nil)
-	}
-	for j, i := range match.Locate(s, earlier, elems, true) {
+	var encoder marshal.Encoder
+	for j, i := range match.LikelySources(s, encoder.Elements(s, olds), encoder.Elements(s, elems)) {
 		if i != match.None {
 			paired[i] = olds[j]
 		}

@@ -106,7 +106,7 @@ func driftedMap(s *shape.Shape, input resource.PropertyMap, prior, fresh map[str
 
 // driftedSequence keeps a set in the user's order, with new elements last, and puts a list in its new order.
 func driftedSequence(s *shape.Shape, input []resource.PropertyValue, prior, fresh []cty.Value) resource.PropertyValue {
-	inputOf := match.Locate(s, prior, input, true)
+	inputOf := match.LikelySources(s, prior, marshal.Encoder{}.Elements(s, input))
 	priorOf := match.Edited(s, fresh, prior)
 	inOrder := make([]resource.PropertyValue, 0, len(fresh))
 	kept := map[int]resource.PropertyValue{}

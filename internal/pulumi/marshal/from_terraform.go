@@ -22,6 +22,17 @@ type Decoder struct {
 	HashOrder bool
 	// Assets turns the strings that it has translated back into assets. It may be nil.
 	Assets *Assets
+
+	// writes is set by Input, and path is then the place of the value at hand.
+	writes func(path string, member *shape.Shape, v cty.Value) bool
+	path   string
+}
+
+// Input converts a value to the input that a user would write for it. It has no secret marks, and its numbers convert
+// back exactly. The function says which members to write, of those that are not null. Its path names the member, as
+// in "/rule/port", with no indexes or keys.
+func Input(s *shape.Shape, v cty.Value, writes func(path string, member *shape.Shape, v cty.Value) bool) resource.PropertyValue {
+	return Decoder{writes: writes}.Value(s, v)
 }
 
 // Value converts a value. What Pulumi's shape cannot hold is lost here, and restored by package state.
@@ -31,7 +42,7 @@ func (d Decoder) Value(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		v, _ = v.Unmark()
 	}
 	converted := d.bare(s, v)
-	if secret && (!converted.IsNull() || d.KeepNulls && !s.WriteOnly) {
+	if secret && d.writes == nil && (!converted.IsNull() || d.KeepNulls && !s.WriteOnly) {
 		return Secret(converted)
 	}
 	return converted
@@ -93,7 +104,13 @@ func (d Decoder) record(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		if member.Hidden {
 			continue
 		}
-		if converted := d.Value(member, values.Member(s, v, i)); d.KeepNulls || !converted.IsNull() {
+		inner, value := d, values.Member(s, v, i)
+		if d.writes != nil && s.Kind == tfshim.Object {
+			if inner.path += "/" + member.TerraformName; value.IsNull() || !d.writes(inner.path, member, value) {
+				continue
+			}
+		}
+		if converted := inner.Value(member, value); d.KeepNulls || !converted.IsNull() {
 			properties[member.Name] = converted
 		}
 	}
@@ -108,7 +125,10 @@ func (d Decoder) primitive(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		}
 		return resource.NewProperty(v.True())
 	case cty.Number:
-		if number, _ := v.AsBigFloat().Float64(); s.Info.Type != "string" && !math.IsInf(number, 0) {
+		number, _ := v.AsBigFloat().Float64()
+		// An input that float64 would round is written as a string, which is read exactly.
+		asText := s.Info.Type == "string" || math.IsInf(number, 0) || d.writes != nil && s.Kind == tfshim.Number && !convertsBack(number, v)
+		if !asText {
 			return resource.NewProperty(number)
 		}
 		return resource.NewProperty(values.NumberText(v))
@@ -120,6 +140,11 @@ func (d Decoder) primitive(s *shape.Shape, v cty.Value) resource.PropertyValue {
 		}
 	}
 	return retyped(s, text)
+}
+
+func convertsBack(rounded float64, exact cty.Value) bool {
+	back, finite := numberOf(rounded)
+	return finite && values.Equal(back, exact)
 }
 
 // retyped parses a string that an override exposes as another type. An empty one is null.

@@ -22,7 +22,7 @@ const (
 // primitive converts as Terraform does: anything to a string, and a string to whatever it spells.
 func (e *encoder) primitive(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	if s.Info.Asset != nil && (v.IsAsset() || v.IsArchive()) {
-		text, known, err := e.assets.Translate(*s.Info.Asset, v)
+		text, known, err := e.Assets.Translate(*s.Info.Asset, v)
 		switch {
 		case err != nil:
 			e.fail("%v", err)

@@ -26,18 +26,36 @@ const (
 	Stored
 )
 
-// ToTerraform converts a value. What is absent is null; blocks are not normalised. Assets may be nil.
-func ToTerraform(s *shape.Shape, v resource.PropertyValue, mode Mode, assets *Assets) (cty.Value, Problems) {
-	e := encoder{mode: mode, assets: assets, visible: -1}
-	if assets == nil {
-		e.assets = NewAssets()
-	}
+// Encoder converts Pulumi's values to cty's.
+type Encoder struct {
+	Mode Mode
+	// Assets translates assets and archives. It may be nil.
+	Assets *Assets
+	// Origins is told which input gave which element of a set. It may be nil.
+	Origins Origins
+}
+
+// Value converts a value. What is absent is null; blocks are not normalised.
+func (enc Encoder) Value(s *shape.Shape, v resource.PropertyValue) (cty.Value, Problems) {
+	e := enc.start()
 	return e.value(s, v), e.problems
 }
 
+// ToTerraform is Encoder.Value for a caller that needs no Origins.
+func ToTerraform(s *shape.Shape, v resource.PropertyValue, mode Mode, assets *Assets) (cty.Value, Problems) {
+	return Encoder{Mode: mode, Assets: assets}.Value(s, v)
+}
+
+func (enc Encoder) start() *encoder {
+	if enc.Assets == nil {
+		enc.Assets = NewAssets()
+	}
+	return &encoder{Encoder: enc, visible: -1}
+}
+
+// encoder is one conversion in progress.
 type encoder struct {
-	mode     Mode
-	assets   *Assets
+	Encoder
 	problems Problems
 	path     []step
 	// visible is the length of the path to the enclosing secret, or -1. Map keys below it are not shown.
@@ -74,7 +92,7 @@ func (e *encoder) failAt(key resource.PropertyKey, format string, args ...any) {
 
 // mismatch returns null in place of a value of the wrong type.
 func (e *encoder) mismatch(s *shape.Shape, want string, got resource.PropertyValue) cty.Value {
-	if e.mode != Stored {
+	if e.Mode != Stored {
 		e.fail("expected %s, got %s", want, describe(got))
 	}
 	return cty.NullVal(s.Type)
@@ -118,7 +136,7 @@ func (e *encoder) value(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		return e.sequence(s, v)
 	case s.Kind == tfshim.Dynamic:
 		return e.dynamic(v)
-	case e.mode == Stored && s.Kind != tfshim.Tuple && len(Array(v)) == 1:
+	case e.Mode == Stored && s.Kind != tfshim.Tuple && len(Array(v)) == 1:
 		return e.value(s, Array(v)[0])
 	case s.Kind == tfshim.Map:
 		return e.entries(s, v)
@@ -134,21 +152,29 @@ func isArray(s *shape.Shape) bool { return s.IsSequence() && !s.Flat || s.Kind =
 func (e *encoder) sequence(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	switch {
 	// An empty array is the only way to say that a flattened list is empty and not null.
-	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.mode != Stored && len(v.ArrayValue()) > 0),
-		!v.IsArray() && e.mode == Stored:
+	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.Mode != Stored && len(v.ArrayValue()) > 0),
+		!v.IsArray() && e.Mode == Stored:
 		return values.Sequence(s, []cty.Value{e.value(s.Elem, v)})
 	case !v.IsArray():
 		return e.mismatch(s, "an array", v)
 	}
-	elems := make([]cty.Value, 0, len(v.ArrayValue()))
-	for i, elem := range v.ArrayValue() {
-		converted := e.child(step{index: i, isIndex: true}, s.Elem, e.blockOrValue(s, elem))
-		elems = append(elems, converted)
-	}
+	elems := e.elements(s, v.ArrayValue())
 	if !e.unify(s, elems) {
 		return cty.NullVal(s.Type)
 	}
 	return values.Sequence(s, elems)
+}
+
+// elements converts the inputs of a list or set, in their own order.
+func (e *encoder) elements(s *shape.Shape, inputs []resource.PropertyValue) []cty.Value {
+	elems := make([]cty.Value, len(inputs))
+	for i, input := range inputs {
+		elems[i] = e.child(step{index: i, isIndex: true}, s.Elem, e.blockOrValue(s, input))
+	}
+	if e.Origins != nil && s.Kind == tfshim.Set && len(inputs) > 0 {
+		e.Origins[inputArray{s, &inputs[0], len(inputs)}] = slices.Clone(elems)
+	}
+	return elems
 }
 
 // blockOrValue reads a null element of a collection of blocks as an empty block, since no block can be null.
@@ -202,7 +228,7 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		return e.mismatch(s, "an object", v)
 	}
 	properties := v.ObjectValue()
-	if e.mode == Stored {
+	if e.Mode == Stored {
 		properties = underCurrentNames(s, properties)
 	} else {
 		e.checkNames(s, properties)
@@ -211,7 +237,7 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		member := s.Members[i]
 		before := len(e.problems)
 		converted := e.child(step{key: member.Name}, member, properties[member.Name])
-		if e.mode == Written && len(e.problems) == before {
+		if e.Mode == Written && len(e.problems) == before {
 			_, given := properties[member.Name]
 			e.checkPresence(member, converted, given)
 		}

@@ -51,7 +51,7 @@ func markElements(s *shape.Shape, inputs []resource.PropertyValue, elems []cty.V
 	}
 	var sources []int
 	if s.Kind == tfshim.Set {
-		sources = match.Locate(s, elems, inputs, false)
+		sources = match.Sources(s, elems, marshal.Encoder{}.Elements(s, inputs))
 	}
 	for i := range elems {
 		source := i

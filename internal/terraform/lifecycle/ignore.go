@@ -1,11 +1,8 @@
 package lifecycle
 
 import (
-	"fmt"
 	"maps"
-	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/shape"
@@ -13,26 +10,6 @@ import (
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
-
-const wildcard = "*"
-
-// Ignored is a list of Pulumi paths whose changes are ignored.
-type Ignored []resource.PropertyPath
-
-// ParseIgnored reads the ignoreChanges option.
-func ParseIgnored(texts []string) (Ignored, error) {
-	var paths Ignored
-	for _, text := range texts {
-		path, err := resource.ParsePropertyPath(text)
-		if err != nil {
-			return nil, fmt.Errorf("ignoreChanges: %q is not a property path: %w", text, err)
-		}
-		if len(path) > 0 {
-			paths = append(paths, path)
-		}
-	}
-	return paths, nil
-}
 
 // Config returns config with the prior value at each ignored path, as Terraform's ignore_changes does.
 //
@@ -60,10 +37,6 @@ func (paths Ignored) Planned(s *shape.Shape, prior, planned cty.Value) cty.Value
 	return paths.apply(s, prior, planned)
 }
 
-func (paths Ignored) everything() bool {
-	return slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return len(path) == 1 && path[0] == wildcard })
-}
-
 func withoutReadOnly(s *shape.Shape, v cty.Value) cty.Value {
 	return values.Rewrite(s, v, func(child *shape.Shape, v cty.Value) cty.Value {
 		switch {
@@ -74,21 +47,6 @@ func withoutReadOnly(s *shape.Shape, v cty.Value) cty.Value {
 		}
 		return withoutReadOnly(child, v)
 	})
-}
-
-// under returns the rest of each path that starts with the step, or with a wildcard.
-func under[Step string | int](paths Ignored, step Step) Ignored {
-	var rest Ignored
-	for _, path := range paths {
-		if first, ok := path[0].(Step); ok && first == step || path[0] == wildcard {
-			rest = append(rest, path[1:])
-		}
-	}
-	return rest
-}
-
-func (paths Ignored) whole() bool {
-	return slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return len(path) == 0 })
 }
 
 func (paths Ignored) apply(s *shape.Shape, prior, config cty.Value) cty.Value {
@@ -106,7 +64,7 @@ func (paths Ignored) apply(s *shape.Shape, prior, config cty.Value) cty.Value {
 	case s.Elem == nil && !s.IsPrimitive():
 		return values.Record(s, func(i int) cty.Value {
 			member := s.Members[i]
-			return under(paths, string(member.Name)).apply(member, values.Member(s, prior, i), values.Member(s, config, i))
+			return paths.under(Key(string(member.Name))).apply(member, values.Member(s, prior, i), values.Member(s, config, i))
 		})
 	case s.IsSequence():
 		return paths.elements(s, prior.AsValueSlice(), config.AsValueSlice())
@@ -118,7 +76,7 @@ func (paths Ignored) entries(s *shape.Shape, prior, config cty.Value) cty.Value 
 	entries, priors := map[string]cty.Value{}, values.Entries(prior)
 	maps.Copy(entries, values.Entries(config))
 	for key, entry := range entries {
-		rest := under(paths, key)
+		rest := paths.under(Key(key))
 		if before, existed := priors[key]; existed {
 			entries[key] = rest.apply(s.Elem, before, entry)
 		} else if rest.whole() {
@@ -126,7 +84,7 @@ func (paths Ignored) entries(s *shape.Shape, prior, config cty.Value) cty.Value 
 		}
 	}
 	for key, before := range priors {
-		if under(paths, key).whole() {
+		if paths.under(Key(key)).whole() {
 			entries[key] = before
 		}
 	}
@@ -141,13 +99,13 @@ func (paths Ignored) elements(s *shape.Shape, priors, elems []cty.Value) cty.Val
 		for i := range min(len(elems), len(priors)) {
 			rest := paths
 			if !s.Flat {
-				rest = under(paths, i)
+				rest = paths.under(Index(i))
 			}
 			elems[i] = rest.apply(s.Elem, priors[i], elems[i])
 		}
 		return values.Sequence(s, elems)
 	}
-	rest := under(paths, wildcard)
+	rest := paths.under(Wildcard)
 	if rest.whole() {
 		return values.Sequence(s, priors)
 	}
@@ -166,7 +124,7 @@ func (paths Ignored) blankAll(s *shape.Shape, elems []cty.Value) []cty.Value {
 	blanked := make([]cty.Value, len(elems))
 	for i, elem := range elems {
 		blanked[i] = values.Rewrite(s, elem, func(member *shape.Shape, v cty.Value) cty.Value {
-			if len(under(paths, string(member.Name))) > 0 {
+			if len(paths.under(Key(string(member.Name)))) > 0 {
 				return cty.NullVal(member.Type)
 			}
 			return v
@@ -182,14 +140,14 @@ func (paths Ignored) dynamic(s *shape.Shape, prior, config cty.Value) cty.Value 
 		members, priors := config.AsValueMap(), prior.AsValueMap()
 		for key, member := range members {
 			if before, existed := priors[key]; existed {
-				members[key] = under(paths, key).apply(s, before, member)
+				members[key] = paths.under(Key(key)).apply(s, before, member)
 			}
 		}
 		return cty.ObjectVal(members)
 	case config.Type().IsTupleType() && prior.CanIterateElements() && !isKeyed(prior):
 		items, priors := config.AsValueSlice(), prior.AsValueSlice()
 		for i := range min(len(items), len(priors)) {
-			items[i] = under(paths, i).apply(s, priors[i], items[i])
+			items[i] = paths.under(Index(i)).apply(s, priors[i], items[i])
 		}
 		return cty.TupleVal(items)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
+	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -74,7 +75,7 @@ func TestIgnoredConfig(t *testing.T) {
 		"a create":               {"tags.k", `null`, `{"tags":{"k":"b"}}`, `{"tags":{"k":"b"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ignored, err := lifecycle.ParseIgnored([]string{test.path})
+			ignored, err := inputs.ParseIgnored([]string{test.path})
 			require.NoError(t, err)
 			requireValue(t, s, test.want, ignored.Config(s, st.Parse(t, s, test.prior), st.Parse(t, s, test.config)))
 		})
@@ -85,7 +86,7 @@ func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
 	steps := rapid.SampledFrom([]string{"name", ".name", ".rules", "rules", "rule", ".value", "[0]", "[-1]", "[*]", "*", ".*", `["a"]`, "[", `["`, "."})
 	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOfN(steps, 1, 4), func(parts []string) string { return strings.Join(parts, "") })).Draw(t, "path")
-		ignored, err := lifecycle.ParseIgnored([]string{text})
+		ignored, err := inputs.ParseIgnored([]string{text})
 		if err != nil {
 			return
 		}

@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -48,19 +46,19 @@ func Configured(collection *shape.Shape, config, state []cty.Value) []int {
 	return p.partners
 }
 
-// Locate pairs the elements of a Terraform collection with the inputs that they came from.
-// With guess set, it also pairs those that the provider has altered.
-func Locate(collection *shape.Shape, elems []cty.Value, inputs []resource.PropertyValue, guess bool) []int {
-	written := make([]cty.Value, len(inputs))
-	for i, input := range inputs {
-		written[i], _ = marshal.ToTerraform(collection.Elem, input, marshal.Stored, nil)
-	}
-	p := newPairing(collection.Elem, written, elems)
+// Sources pairs the elements of a state or a plan with the configured elements that the provider has only filled in.
+func Sources(collection *shape.Shape, elems, config []cty.Value) []int {
+	p := newPairing(collection.Elem, config, elems)
 	p.byLikeness(unwritten)
-	if guess {
-		p.byResemblance(collection)
-		p.byElimination()
-	}
+	return Invert(p.partners, len(elems))
+}
+
+// LikelySources is Sources, and then pairs the elements that the provider seems to have altered.
+func LikelySources(collection *shape.Shape, elems, config []cty.Value) []int {
+	p := newPairing(collection.Elem, config, elems)
+	p.byLikeness(unwritten)
+	p.byResemblance(collection)
+	p.byElimination()
 	return Invert(p.partners, len(elems))
 }
 
