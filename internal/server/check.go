@@ -26,7 +26,9 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 				ProposedName: autonaming.GetProposedName(), Mode: info.ComputeDefaultAutonamingOptionsMode(autonaming.GetMode()),
 			}
 		}
-		news, err := o.preCheck(o.inputs(request.GetNews()))
+		given := o.inputs(request.GetNews())
+		o.tellOfImport(given)
+		news, err := o.preCheck(given)
 		if err != nil {
 			return nil, err
 		}

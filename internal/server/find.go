@@ -1,32 +1,45 @@
 package server
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/diff"
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/pkg/normalize"
 )
 
-// find imports an object. If the provider has no importer, the properties of a look-up may be enough to read it by.
+// isStored tells a refresh, which gives a resource's outputs, from an import or a look-up.
+func (o *operation) isStored(id string, outputs, given resource.PropertyMap) bool {
+	switch {
+	case outputs.HasValue(marshal.DeltaKey) || outputs.HasValue(marshal.MetaKey):
+		return true
+	// The engine sends the state of a look-up twice, as the outputs and as the inputs.
+	case len(outputs) == 0 || outputs.DeepEqualsIncludeUnknowns(given):
+		return false
+	}
+	return id == missingID || outputs.HasValue("id") || o.resource.ID != nil && outputs.HasValue(o.resource.ID.Name)
+}
+
+// find reads an object that is not in the stack: for an import, or for a look-up, which a program writes as get.
+// The engine sends the same request for an import as for a look-up that gives no state, so both get inputs.
 func (o *operation) find(id string, properties, given resource.PropertyMap, limit timeout) (*pulumirpc.ReadResponse, error) {
-	stub, err := o.provider.Import(o.ctx, id)
-	if err != nil && len(properties) > 0 {
-		guessed, openErr := o.open(id, o.withID(properties, id))
-		if openErr != nil {
-			return nil, errors.Join(err, openErr)
-		}
-		stub, err = guessed.Object, nil
+	// A test of whether a resource exists gives its state as the inputs alone.
+	if len(properties) == 0 {
+		properties = given
 	}
-	if err != nil || stub.Value.IsNull() {
-		return &pulumirpc.ReadResponse{}, err
+	// In a preview, the outputs that are left out are unknown.
+	if properties.ContainsUnknowns() {
+		return &pulumirpc.ReadResponse{Id: id, Properties: wire(nil)}, nil
 	}
-	found, err := o.read(stub, limit)
+	found, err := o.locate(id, properties, limit)
 	if err != nil || found.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
@@ -34,41 +47,93 @@ func (o *operation) find(id string, properties, given resource.PropertyMap, limi
 	if own := o.idOf(found.Value, outputs, given); own != missingID {
 		id = own
 	}
-	imported, verdict := inputs.Imported(o.resource.Root, found.Value, func(candidate resource.PropertyMap) inputs.Verdict {
-		return o.judge(found, candidate)
-	})
-	if verdict.Invalid > 0 && len(properties) == 0 {
-		o.warnf("the imported inputs do not validate as they are; the provider may not return a required value")
+	if len(properties) > 0 {
+		return o.readResponse(id, outputs, o.markInputs(properties, outputs, given)), nil
 	}
-	return o.readResponse(id, outputs, o.markInputs(imported, outputs, given)), nil
+	description := inputs.Imported(o.ctx, o.provider, found)
+	o.server.importNotes.keep(o.urn, description)
+	return o.readResponse(id, outputs, o.markInputs(description.Inputs, outputs, given)), nil
 }
 
-// withID makes the properties of a look-up into outputs of the current schema.
-func (o *operation) withID(properties resource.PropertyMap, id string) resource.PropertyMap {
-	outputs := properties.Copy()
-	if o.resource.ID != nil {
-		outputs[o.resource.ID.Name] = resource.NewProperty(id)
+// locate reads an object from the importer's stub, with the properties of a look-up laid over it. Where the importer
+// cannot help, it reads from the ID and those properties alone.
+func (o *operation) locate(id string, properties resource.PropertyMap, limit timeout) (client.Object, error) {
+	known, err := o.lookUpState(properties)
+	if err != nil {
+		return client.Object{}, err
 	}
-	outputs[marshal.MetaKey] = state.VersionMeta(o.resource)
-	return outputs
+	if id == missingID || id == secretID {
+		if len(properties) == 0 {
+			return client.Object{}, fmt.Errorf("%q only stands in for an ID; give the provider's import ID, or the state to look the resource up by", id)
+		}
+		return o.read(client.Object{Value: o.overlay(o.provider.Absent().Value, known)}, limit)
+	}
+
+	stub, err := o.provider.Import(o.ctx, id)
+	switch {
+	case err == nil && (stub.Value.IsNull() || len(properties) == 0):
+	case err == nil:
+		stub.Value = o.overlay(stub.Value, known)
+	case len(properties) > 0:
+		stub = client.Object{Value: o.overlay(o.onlyID(id), known)}
+	case client.LacksImporter(err) && o.resource.ID != nil:
+		return o.readByID(id, err, limit)
+	default:
+		return client.Object{}, err
+	}
+	if stub.Value.IsNull() {
+		return stub, nil
+	}
+	return o.read(stub, limit)
 }
 
-// judge asks the provider what it would make of some inputs for an object. Its warnings are not the user's concern.
-func (o *operation) judge(object client.Object, candidate resource.PropertyMap) inputs.Verdict {
-	trial := *o
-	trial.provider.Warn = func(marshal.Problem) {}
-	config, err := configOf(o.resource.Root, candidate, marshal.Written, o.assets)
-	if err == nil {
-		err = trial.provider.ValidateResource(o.ctx, config)
-	}
-	var c change
-	if err == nil {
-		c, err = trial.plan(object, config, nil)
+// readByID reads a resource that has no importer. Programs written for Pulumi's own bridge count on that for a linked
+// SDKv2 resource. The read of any other may need more than an ID, so it is trusted only if it finds something.
+func (o *operation) readByID(id string, noImporter error, limit timeout) (client.Object, error) {
+	root := o.resource.Root
+	found, err := o.read(client.Object{Value: o.overlay(o.onlyID(id), o.provider.Absent().Value)}, limit)
+	if o.resource.Schema.LinkedSDK {
+		return found, err
 	}
 	if err != nil {
-		var problems marshal.Problems
-		errors.As(err, &problems)
-		return inputs.Verdict{Invalid: max(1, len(problems))}
+		return found, fmt.Errorf("%w\nReading it by its ID alone failed too: %w", noImporter, err)
 	}
-	return inputs.Verdict{Replacing: len(c.replacing), Changing: diff.Distance(o.resource.Root, c.prior.Value, c.planned.Value)}
+	for i, member := range root.Members {
+		if member != o.resource.ID && !values.IsZero(values.Member(root, found.Value, i)) {
+			return found, nil
+		}
+	}
+	return found, fmt.Errorf("%w\nReading it by its ID alone found nothing. A look-up can give the state that the provider needs.", noImporter) //nolint:staticcheck // whole sentences
+}
+
+// lookUpState converts the properties of a look-up. Pulumi's own property "id" only repeats the request's ID.
+func (o *operation) lookUpState(properties resource.PropertyMap) (cty.Value, error) {
+	properties = properties.Copy()
+	delete(properties, "id")
+	known, problems := marshal.ToTerraform(o.resource.Root, resource.NewProperty(properties), marshal.Typed, o.assets)
+	return lifecycle.WithoutWriteOnly(o.resource.Root, known), problems.Err()
+}
+
+// onlyID returns a state that has nothing but an ID, if the resource has a place for one.
+func (o *operation) onlyID(id string) cty.Value {
+	root := o.resource.Root
+	return values.Record(root, func(i int) cty.Value {
+		if member := root.Members[i]; member == o.resource.ID && member.IsPrimitive() {
+			if value, fits := marshal.Primitive(member.Kind, resource.NewProperty(id)); fits {
+				return value
+			}
+		}
+		return cty.NullVal(root.Members[i].Type)
+	})
+}
+
+// overlay returns a state to read from: the top-level values of known, and those of base where it has none.
+func (o *operation) overlay(base, known cty.Value) cty.Value {
+	root := o.resource.Root
+	return normalize.Blocks(root.Field, values.Record(root, func(i int) cty.Value {
+		if v := values.Member(root, known, i); !v.IsNull() {
+			return v
+		}
+		return values.Member(root, base, i)
+	}))
 }

@@ -6,6 +6,7 @@ import (
 	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/testing/enginetest"
@@ -51,12 +52,12 @@ func TestImportOfSDKShapes(t *testing.T) {
 	}
 	const defaults = "enabled: true, mode: auto"
 	each(t, map[string]imported{
-		"zeros and defaults are left out": {`{note: "", tags: {}, ` + defaults + "}", "{}"},
-		"a zero that is not the default":  {"{enabled: false, mode: auto}", "{enabled: false}"},
-		"what the provider chooses":       {"{tier: gold, " + defaults + "}", "{}"},
-		"computed fields that conflict":   {"{policy: [{regex: a, regex_old: a}], " + defaults + "}", "{}"},
-		"a sensitive computed block":      {"{conn: [{password: hunter2}], " + defaults + "}", "{}"},
-		"defaults in a set":               {"{rule: [{name: a, weight: 1}, {name: b, weight: 0}], " + defaults + "}", "{rules: [{name: a}, {name: b, weight: 0}]}"},
+		"zeros and defaults are left out":     {`{note: "", tags: {}, ` + defaults + "}", "{}"},
+		"a zero that is not the default":      {"{enabled: false, mode: auto}", "{enabled: false}"},
+		"what the cloud may not choose again": {"{tier: gold, " + defaults + "}", "{tier: gold}"},
+		"computed fields that conflict":       {"{policy: [{regex: a, regex_old: a}], " + defaults + "}", "{policy: {regex: a}}"},
+		"a sensitive computed block":          {"{conn: [{password: hunter2}], " + defaults + "}", "{}"},
+		"defaults in a set":                   {"{rule: [{name: a, weight: 1}, {name: b, weight: 0}], " + defaults + "}", "{rules: [{name: a}, {name: b, weight: 0}]}"},
 	}, func(t *testing.T, tc imported) {
 		c := newCloud(t)
 		requireImport(t, c, c.sdk(shapes()), tc)
@@ -90,7 +91,10 @@ func TestImportKeepsANameThatWouldBeGenerated(t *testing.T) {
 
 func TestImportWarnsOfARequiredValueThatIsNeverRead(t *testing.T) {
 	r := declare(t, newCloud(t).sdk(fields{"seed": requiredText()})).Import("x")
-	requireWarning(t, r.Engine, "the imported inputs do not validate")
+	require.Empty(t, r.Take(diag.Warning), "a look-up makes the same read")
+	_, err := r.Check("{}")
+	require.ErrorContains(t, err, "missing required property")
+	requireWarning(t, r.Engine, "the provider cannot read seed back")
 }
 
 func TestImportOfNothing(t *testing.T) {
@@ -100,20 +104,6 @@ func TestImportOfNothing(t *testing.T) {
 		require.NoError(t, r.Read())
 		require.Empty(t, r.ID)
 	})
-}
-
-func TestLookUpWithoutAnImporter(t *testing.T) {
-	c := newCloud(t)
-	c.remote = "{arn: found}"
-	thing := c.sdkResource(sdkThing())
-	thing.Importer = nil
-	r := declare(t, c.sdkProvider(thing))
-	r.ID = "x"
-	require.ErrorContains(t, r.Read(), "doesn't support import")
-
-	r.Outputs = enginetest.Properties(t, "{name: a}")
-	require.NoError(t, r.Read())
-	require.Equal(t, []string{"x", "a", "found"}, []string{r.ID, r.Output("name"), r.Output("arn")})
 }
 
 func TestImportWritesAZeroThatADefaultWouldOverride(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/grpc"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
@@ -57,21 +58,25 @@ func (o *operation) list(request *pulumirpc.ListRequest, send func(*pulumirpc.Li
 	limit, pageSize := orUnbounded(request.GetLimit()), orUnbounded(request.GetPageSize())
 
 	var seen int64
-	var sendErr error
+	var resultErr error
 	err = o.client(query).List(o.ctx, config, o.resource.Root, limit, func(name string, object client.Object) bool {
 		switch seen++; {
 		case seen <= int64(start):
 			return true
 		case seen > int64(start)+pageSize:
 			next := &pulumirpc.ListResponse_Continuation{ContinuationToken: strconv.FormatInt(seen-1, 10)}
-			sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Continuation_{Continuation: next}})
+			resultErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Continuation_{Continuation: next}})
 			return false
 		}
-		result := &pulumirpc.ListResponse_Result{Id: o.listedID(object, args), Name: marshal.ValidText(name)}
-		sendErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Result_{Result: result}})
-		return sendErr == nil && seen < limit
+		var id string
+		if id, resultErr = o.listedID(object, args); resultErr != nil {
+			return false
+		}
+		result := &pulumirpc.ListResponse_Result{Id: id, Name: marshal.ValidText(name)}
+		resultErr = send(&pulumirpc.ListResponse{Response: &pulumirpc.ListResponse_Result_{Result: result}})
+		return resultErr == nil && seen < limit
 	})
-	return cmp.Or(err, sendErr)
+	return cmp.Or(err, resultErr)
 }
 
 func orUnbounded(n int64) int64 {
@@ -81,14 +86,19 @@ func orUnbounded(n int64) int64 {
 	return n
 }
 
-// listedID returns the ID to import a listed object by: its own, or else its identity if that is one value.
-func (o *operation) listedID(object client.Object, args resource.PropertyMap) string {
+// listedID returns the ID to import a listed object by. That is its identity, since a provider's own ID need not be one
+// that its importer takes. Only where the two say the same is the plain ID given.
+func (o *operation) listedID(object client.Object, args resource.PropertyMap) (string, error) {
 	id := missingID
 	if !object.Value.IsNull() {
 		id = o.idOf(object.Value, o.outputsOf(object.Value), args)
 	}
-	if identity, _ := o.provider.Identity(object); id == missingID && !identity.IsNull() && identity.LengthInt() == 1 {
-		return cmp.Or(textOf(identity.AsValueSlice()[0]), id)
+	identity, err := o.provider.Identity(object)
+	if err != nil || identity.IsNull() || id == secretID {
+		return id, err
 	}
-	return id
+	if parts := slices.DeleteFunc(identity.AsValueSlice(), cty.Value.IsNull); len(parts) == 1 && textOf(parts[0]) == id {
+		return id, nil
+	}
+	return client.IdentityID(identity)
 }

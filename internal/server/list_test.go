@@ -27,7 +27,8 @@ func (remembering) ListResourceConfigSchema(_ context.Context, _ list.ListResour
 	resp.Schema.Attributes = map[string]listschema.Attribute{"all_names": listschema.StringAttribute{Required: true}}
 }
 
-// List finds an object for each letter of the query. "!" is an error, and "?" has only an identity.
+// List finds an object for each letter of the query. "!" is an error, "?" has only an identity, and "#" has one
+// that is not its id.
 func (remembering) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var names string
 	req.Config.GetAttribute(ctx, path.Root("all_names"), &names)
@@ -35,7 +36,7 @@ func (remembering) List(ctx context.Context, req list.ListRequest, stream *list.
 		for name := range strings.SplitSeq(names, "") {
 			result := req.NewListResult(ctx)
 			result.DisplayName = strings.ToUpper(name)
-			result.Diagnostics.Append(result.Identity.SetAttribute(ctx, path.Root("key"), "key-"+name)...)
+			result.Diagnostics.Append(result.Identity.SetAttribute(ctx, path.Root("key"), strings.Replace(name, "#", "other", 1))...)
 			switch name {
 			case "!":
 				result.Diagnostics.AddError("access denied", "")
@@ -78,16 +79,17 @@ func TestList(t *testing.T) {
 		failure         string
 	}
 	each(t, map[string]query{
-		"everything":          {query: "{allNames: abc}", pages: []string{"a=A b=B c=C"}},
-		"nothing":             {query: `{allNames: ""}`, pages: []string{""}},
-		"pages":               {query: "{allNames: abcde}", pageSize: 2, pages: []string{"a=A b=B", "c=C d=D", "e=E"}},
-		"a full last page":    {query: "{allNames: abcd}", pageSize: 2, pages: []string{"a=A b=B", "c=C d=D"}},
-		"a limit":             {query: "{allNames: abcde}", limit: 2, pages: []string{"a=A b=B"}},
-		"a limit over pages":  {query: "{allNames: abcde}", limit: 3, pageSize: 2, pages: []string{"a=A b=B", "c=C"}},
-		"an identity, no id":  {query: `{allNames: "?"}`, pages: []string{"key-?=?"}},
-		"an unknown query":    {query: "{allNames: UNKNOWN}", pages: []string{"UNKNOWN"}},
-		"an invalid query":    {query: "{}", pages: []string{""}, failure: thingToken + ": allNames: missing required property"},
-		"a failure under way": {query: "{allNames: a!b}", pages: []string{"a=A"}, failure: thingToken + ": access denied"},
+		"everything":               {query: "{allNames: abc}", pages: []string{"a=A b=B c=C"}},
+		"nothing":                  {query: `{allNames: ""}`, pages: []string{""}},
+		"pages":                    {query: "{allNames: abcde}", pageSize: 2, pages: []string{"a=A b=B", "c=C d=D", "e=E"}},
+		"a full last page":         {query: "{allNames: abcd}", pageSize: 2, pages: []string{"a=A b=B", "c=C d=D"}},
+		"a limit":                  {query: "{allNames: abcde}", limit: 2, pages: []string{"a=A b=B"}},
+		"a limit over pages":       {query: "{allNames: abcde}", limit: 3, pageSize: 2, pages: []string{"a=A b=B", "c=C"}},
+		"an identity, no id":       {query: `{allNames: "?"}`, pages: []string{`{"key":"?"}=?`}},
+		"an identity that differs": {query: `{allNames: "#"}`, pages: []string{`{"key":"other"}=#`}},
+		"an unknown query":         {query: "{allNames: UNKNOWN}", pages: []string{"UNKNOWN"}},
+		"an invalid query":         {query: "{}", pages: []string{""}, failure: thingToken + ": allNames: missing required property"},
+		"a failure under way":      {query: "{allNames: a!b}", pages: []string{"a=A"}, failure: thingToken + ": access denied"},
 	}, func(t *testing.T, tc query) {
 		c := newCloud(t)
 		e := enginetest.Start(t, bridged(framework.NewProvider(listing{acme{c, remembering{thing: c.frameworkResource(frameworkThing())}}})), "{}")

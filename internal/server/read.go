@@ -3,13 +3,11 @@ package server
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
@@ -23,20 +21,11 @@ func (s *Server) Read(ctx context.Context, request *pulumirpc.ReadRequest) (*pul
 			return nil, o.err
 		}
 		limit := timeout{"read", request.GetTimeout()}
-		if o.isStored(request.GetId(), outputs) {
+		if o.isStored(request.GetId(), outputs, given) {
 			return o.refresh(request.GetId(), outputs, given, limit)
 		}
 		return o.find(request.GetId(), outputs, given, limit)
 	})
-}
-
-// isStored tells outputs from the properties that a program gives to look a resource up.
-func (o *operation) isStored(id string, outputs resource.PropertyMap) bool {
-	keys := []resource.PropertyKey{marshal.DeltaKey, marshal.MetaKey, "id"}
-	if o.resource.ID != nil {
-		keys = append(keys, o.resource.ID.Name)
-	}
-	return id == missingID || slices.ContainsFunc(keys, outputs.HasValue)
 }
 
 func (o *operation) read(object client.Object, limit timeout) (client.Object, error) {

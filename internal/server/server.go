@@ -51,6 +51,8 @@ type Server struct {
 	redactor secrets.Redactor
 	leases   leases
 
+	importNotes importNotes
+
 	// config is the provider's configuration, once it is configured.
 	config atomic.Pointer[resource.PropertyMap]
 
@@ -90,13 +92,21 @@ func Serve(options Options) error {
 
 	s := New(options)
 	defer func() { _ = s.leases.closeAll() }() // with the engine gone, there is no one to tell of a failure
-	return provider.Main(options.Package.Name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		s.captureStandardLog() // not sooner, as Pulumi's start-up takes it for itself
-		if host != nil {
-			s.logTo(host)
-		}
-		return s, nil
-	})
+	ctx, stopServing := context.WithCancel(context.Background())
+	defer stopServing()
+	// Serving ends only when every call has, so it is abandoned if the provider of a lost engine does not stop.
+	ended := make(chan error, 2)
+	go func() {
+		ended <- provider.MainContext(ctx, options.Package.Name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+			s.captureStandardLog() // not sooner, as Pulumi's start-up takes it for itself
+			if host != nil {
+				s.logTo(host)
+				go s.stopWithEngine(ctx, host.EngineConn().Target(), stopServing, func() { ended <- errors.New("the provider did not stop") })
+			}
+			return s, nil
+		})
+	}()
+	return <-ended
 }
 
 // Handshake says what the provider accepts.

@@ -1,138 +1,292 @@
 package inputs
 
 import (
-	"cmp"
+	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/trestle-iac/trestle/internal/pulumi/diff"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
+	"github.com/trestle-iac/trestle/internal/terraform/client"
+	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
+	"github.com/trestle-iac/trestle/pkg/normalize"
 )
 
-// Verdict is the provider's opinion of some inputs. The zero value is a clean plan.
-type Verdict struct {
-	Invalid, Replacing, Changing int
+// The most calls that Imported makes, whatever the size of the schema or of the object.
+const (
+	MaxPlans       = 6
+	MaxValidations = 100
+)
+
+// Description is the inputs for an existing object, and what a user must know about them.
+type Description struct {
+	// Inputs has no secret marks.
+	Inputs resource.PropertyMap
+	// Unread lists the properties that the provider demands, but did not read back. The user must add them.
+	Unread []resource.PropertyPath
+	// Deprecated lists the top-level properties that have a value, and are left out because they are deprecated.
+	Deprecated []resource.PropertyKey
+	// Changing lists the top-level properties that the provider plans to change, even with these inputs.
+	Changing []resource.PropertyKey
 }
 
-func (v Verdict) compare(other Verdict) int {
-	return cmp.Or(v.Invalid-other.Invalid, v.Replacing-other.Replacing, v.Changing-other.Changing)
-}
-
-// commonValues is how many of a field's values are tried on their own. A default is among the most common.
-const commonValues = 3
-
-// choice is one decision of an import: whether a field is written where it has some value, or any uncommon value.
-type choice struct{ path, value string }
-
-// Imported returns the smallest inputs for an object that the provider validates and plans clean, or else the best
-// that were found.
+// Imported chooses the inputs for an object, which is in the provider's current schema. They hold what is needed to
+// create it again, less the values that the provider would choose by itself, and as far as can be they validate and
+// plan no change.
 //
-// Which fields have defaults, or conflict, is not in the protocol, so the provider is asked: from a first guess, each
-// choice is flipped while that brings a clean plan closer, and then each field is dropped that is not needed. The
-// number of trials depends on the schema, and not on the size of any collection.
-func Imported(root *shape.Shape, state cty.Value, judge func(resource.PropertyMap) Verdict) (resource.PropertyMap, Verdict) {
-	s := search{root: root, state: state, judge: judge, chosen: firstGuess(root, state)}
-	choices := slices.SortedFunc(maps.Keys(s.chosen), func(a, b choice) int {
-		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.value, b.value))
-	})
-	s.inputs = s.build(s.chosen)
-	s.verdict = judge(s.inputs)
-
-	for improved := true; improved && s.verdict != (Verdict{}); {
-		improved = false
-		for _, c := range choices {
-			improved = s.verdict != Verdict{} && s.try(-1, !s.chosen[c], c) || improved
-		}
-		// The elements of a set match only once every field that they are hashed by is there.
-		for _, member := range root.Members {
-			within := slices.DeleteFunc(slices.Clone(choices), func(c choice) bool {
-				return !strings.HasPrefix(c.path+"/", "/"+member.TerraformName+"/")
-			})
-			improved = s.verdict != Verdict{} && s.try(-1, true, within...) || improved
-		}
+// The protocol does not say which fields have defaults or conflict, so the provider is asked. It is asked only to
+// suggest a config, to validate and to plan, and only a valid config is planned. If its plans fail, as they may when
+// it is not configured, the inputs are those that validate.
+func Imported(ctx context.Context, provider client.Client, object client.Object) Description {
+	provider.Warn = func(marshal.Problem) {} // a warning about a trial is not the user's concern
+	s := newSearch(ctx, provider, object)
+	d := s.repair(s.firstDraft())
+	var changing []resource.PropertyKey
+	if d.isValid() && s.inDoubt(d) {
+		d, changing = s.settle(s.withoutDefaults(d))
 	}
-	for _, c := range choices {
-		if s.verdict.Invalid == 0 && s.chosen[c] {
-			s.try(0, false, c)
-		}
-	}
-	return s.inputs, s.verdict
+	return Description{Inputs: s.inputs(draft{written: d.written}), Unread: d.unread, Deprecated: s.deprecated(d), Changing: changing}
 }
 
-// firstGuess lists every choice, with the likely answer.
-func firstGuess(root *shape.Shape, state cty.Value) map[choice]bool {
-	counts, answers := map[string]map[string]int{}, map[choice]bool{}
-	written(root, state, func(path string, field *shape.Shape, v cty.Value) bool {
-		if counts[path] == nil {
-			counts[path] = map[string]int{}
-		}
-		counts[path][choiceValue(field, v)]++
-		answers[choice{path, choiceValue(field, v)}] = likely(path, field, v)
-		return true
-	})
-	chosen := map[choice]bool{}
-	for path, count := range counts {
-		byFrequency := slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) })
-		for rank, value := range byFrequency {
-			if c := (choice{path, value}); rank < commonValues || !answers[c] && value == zeroValue {
-				chosen[c] = answers[c]
-			} else {
-				chosen[choice{path: path}] = answers[c]
-			}
-		}
-	}
-	return chosen
-}
-
-const zeroValue = "zero"
-
-func choiceValue(field *shape.Shape, v cty.Value) string {
-	switch {
-	case values.IsZero(v):
-		return zeroValue
-	case field.IsPrimitive():
-		return values.Key(v)
-	}
-	return "some"
-}
-
+// search holds what Imported knows of one object.
 type search struct {
-	root    *shape.Shape
-	state   cty.Value
-	judge   func(resource.PropertyMap) Verdict
-	chosen  map[choice]bool
-	inputs  resource.PropertyMap
-	verdict Verdict
+	ctx      context.Context
+	provider client.Client
+	root     *shape.Shape
+	object   client.Object
+	// source gives the inputs their values. It is the object's state, with the provider's suggestions.
+	source cty.Value
+	// choices are those of source. The provider's suggested config has the ones in suggested, which may be nil.
+	choices, suggested choices
+
+	plans, validations int
 }
 
-func (s *search) build(chosen map[choice]bool) resource.PropertyMap {
-	return marshal.Object(written(s.root, s.state, func(path string, field *shape.Shape, v cty.Value) bool {
-		if answer, common := chosen[choice{path, choiceValue(field, v)}]; common {
-			return answer
+// draft is one candidate for the inputs.
+type draft struct {
+	written map[choice]bool
+	// unread lists the properties that are unknown in trials, where they stand in for what the user must add.
+	unread []resource.PropertyPath
+	// problems is what validation made of the draft.
+	problems marshal.Problems
+}
+
+func (d draft) isValid() bool { return len(d.problems) == 0 }
+
+// with returns a draft, not yet validated, in which some choices have the given answer.
+func (d draft) with(written bool, changed ...choice) draft {
+	d.written = maps.Clone(d.written)
+	for _, c := range changed {
+		d.written[c] = written
+	}
+	return d
+}
+
+func newSearch(ctx context.Context, provider client.Client, object client.Object) *search {
+	root := provider.Entity.Root
+	s := &search{ctx: ctx, provider: provider, root: root, object: object, source: object.Value}
+	if suggestion := provider.GenerateConfig(ctx, object.Value); !suggestion.IsNull() {
+		s.suggested = choicesOf(root, suggestion)
+		// Blocks keep the state's values, so that a field which the suggestion leaves out can be put back.
+		s.source = values.Record(root, func(i int) cty.Value {
+			stored, offered := values.Member(root, object.Value, i), values.Member(root, suggestion, i)
+			if !offered.IsNull() && (stored.IsNull() || !holdsFields(root.Members[i])) {
+				return offered
+			}
+			return stored
+		})
+	}
+	s.choices = choicesOf(root, s.source)
+	return s
+}
+
+// firstDraft writes every value that may say something about the object.
+func (s *search) firstDraft() draft {
+	d := draft{written: map[choice]bool{}}
+	for c, found := range s.choices {
+		field := found.field
+		_, isSuggested := s.suggested[c]
+		switch {
+		case s.suggested != nil && !isSuggested && !c.isZero(), field.Deprecation != "":
+		// The provider's own id, and a secret that it may have generated, do not belong in a program.
+		case field.Computed && (c.path == "/id" || isAllSecret(field)):
+		case !c.isZero():
+			d.written[c] = true
+		// Left out, a computed false could come back as true. Other computed zeros mean that there is no value.
+		case field.Computed:
+			d.written[c] = field.Type == cty.Bool
+		default:
+			d.written[c] = field.HasDefault || !s.isSDK()
 		}
-		return chosen[choice{path: path}]
-	}))
+	}
+	return d
 }
 
-// try gives some choices an answer, and keeps it if the verdict compares to the last at most as given.
-func (s *search) try(atMost int, answer bool, choices ...choice) bool {
-	chosen := maps.Clone(s.chosen)
-	for _, c := range choices {
-		chosen[c] = answer
+// isSDK reports whether the resource is built on SDKv2, whose state has zeros where the config had nothing. Behind
+// the protocol, it is known by the optional and computed id that the SDK adds.
+func (s *search) isSDK() bool {
+	id := s.root.TerraformMember("id")
+	return s.provider.Entity.Schema.LinkedSDK || id != nil && id.Optional && id.Computed
+}
+
+// mayBeFilled reports whether the provider may give a field a value when the config has none. Only SDKv2 does so for a
+// field that is not computed, and only a linked schema says for which.
+func (s *search) mayBeFilled(field *shape.Shape) bool {
+	return field.Computed || field.HasDefault || field.IsPrimitive() && s.isSDK() && !s.provider.Entity.Schema.LinkedSDK
+}
+
+// inDoubt reports whether a plan could improve a draft. It cannot if the schema alone has settled every choice.
+func (s *search) inDoubt(d draft) bool {
+	for c, found := range s.choices {
+		if s.mayBeFilled(found.field) || !d.written[c] && (!c.isZero() || !s.isSDK()) {
+			return true
+		}
 	}
-	inputs := s.build(chosen)
-	if resource.NewProperty(inputs).String() == resource.NewProperty(s.inputs).String() {
-		return false
+	return false
+}
+
+// withoutDefaults plans to create the object without the values that the provider may fill in. It then leaves out
+// those that the provider did fill in alike, and writes the zeros that it filled in otherwise.
+func (s *search) withoutDefaults(d draft) draft {
+	probe := s.repair(d.with(false, s.choices.where(func(_ choice, field *shape.Shape) bool {
+		return s.mayBeFilled(field) && !holdsFields(field)
+	})...))
+	planned, ok := s.plan(s.provider.Absent(), probe)
+	if !ok {
+		return d
 	}
-	verdict := s.judge(inputs)
-	if cmp.Compare(verdict.compare(s.verdict), 0) > atMost {
-		return false
+	filled, given := choicesOf(s.root, planned), s.choices.pathsOf(probe.written)
+	defaults := s.choices.where(func(c choice, field *shape.Shape) bool {
+		return d.written[c] && !given[c.path] && !holdsFields(field) && filled.has(c)
+	})
+	nonZero := filled.nonZeroPaths()
+	overridden := s.choices.where(func(c choice, _ *shape.Shape) bool { return c.isZero() && !given[c.path] && nonZero[c.path] })
+	lean := s.repair(d.with(false, defaults...).with(true, overridden...))
+
+	// A computed default may depend on the other inputs, and no plan of an update would show that.
+	if slices.ContainsFunc(defaults, func(c choice) bool { return s.choices[c].field.Computed }) {
+		if planned, ok = s.plan(s.provider.Absent(), lean); !ok {
+			return d
+		}
+		if lost := slices.DeleteFunc(defaults, choicesOf(s.root, planned).has); len(lost) > 0 {
+			lean = s.repair(lean.with(true, lost...))
+		}
 	}
-	s.chosen, s.inputs, s.verdict = chosen, inputs, verdict
-	return true
+	if !lean.isValid() {
+		return d
+	}
+	return lean
+}
+
+// settle amends a draft until the provider plans no change to the object. It returns the draft that came closest,
+// with the properties that still change.
+func (s *search) settle(d draft) (best draft, changing []resource.PropertyKey) {
+	best, bestDistance := d, -1
+	amended := map[choice]bool{}
+	for {
+		planned, ok := s.plan(s.object, d)
+		if !ok {
+			return best, changing
+		}
+		// An unknown stand-in always plans a change, and makes computed values unknown as well.
+		if len(d.unread) > 0 {
+			planned = s.withoutUnknowns(planned)
+		}
+		distance := diff.Distance(s.root, s.object.Value, planned)
+		if bestDistance < 0 || distance < bestDistance {
+			best, bestDistance, changing = d, distance, s.changed(planned)
+		}
+		if distance == 0 {
+			return best, nil
+		}
+		suspects := s.suspects(d, choicesOf(s.root, planned), amended)
+		if len(suspects) == 0 {
+			return best, changing
+		}
+		for _, c := range suspects {
+			amended[c] = true
+		}
+		d = s.repair(d.with(true, suspects...))
+	}
+}
+
+// suspects returns the values that a draft leaves out and a plan does not keep, of those not yet amended.
+func (s *search) suspects(d draft, planned choices, amended map[choice]bool) []choice {
+	isLost := func(c choice, _ *shape.Shape) bool {
+		return !amended[c] && !d.written[c] && planned[c].count < s.choices[c].count
+	}
+	gained := map[string]bool{}
+	for c, found := range planned {
+		gained[c.path] = gained[c.path] || !c.isZero() && found.count > s.choices[c].count
+	}
+	// First come those that the plan clears, or replaces with a default. Beside a real change, a plan also turns
+	// zeros into nulls and computed values into unknowns, which would do no harm alone.
+	if likeliest := s.choices.where(func(c choice, field *shape.Shape) bool {
+		return isLost(c, field) && (gained[c.path] || !c.isZero() && !field.Computed)
+	}); len(likeliest) > 0 {
+		return likeliest
+	}
+	return s.choices.where(isLost)
+}
+
+// withoutUnknowns gives each top-level property that has an unknown in it the value that it has in the state.
+func (s *search) withoutUnknowns(planned cty.Value) cty.Value {
+	return values.Record(s.root, func(i int) cty.Value {
+		if v := values.Member(s.root, planned, i); v.IsWhollyKnown() {
+			return v
+		}
+		return values.Member(s.root, s.object.Value, i)
+	})
+}
+
+func (s *search) changed(planned cty.Value) (names []resource.PropertyKey) {
+	for i, member := range s.root.Members {
+		after := values.Member(s.root, planned, i)
+		if member.IsConfigurable() && after.IsKnown() && !values.Equal(values.Member(s.root, s.object.Value, i), after) {
+			names = append(names, member.Name)
+		}
+	}
+	return names
+}
+
+func (s *search) deprecated(d draft) (names []resource.PropertyKey) {
+	for _, c := range s.choices.where(func(c choice, field *shape.Shape) bool {
+		return field.Deprecation != "" && c.path == "/"+field.TerraformName && !c.isZero() && !d.written[c]
+	}) {
+		names = append(names, s.choices[c].field.Name)
+	}
+	return names
+}
+
+// plan returns what the provider plans for a draft. It reports false if the draft is not valid, if the plan fails, or
+// if no plans are left.
+func (s *search) plan(prior client.Object, d draft) (cty.Value, bool) {
+	if !d.isValid() || s.plans == MaxPlans {
+		return cty.NilVal, false
+	}
+	s.plans++
+	config, _ := s.config(d) // it has been validated
+	config = lifecycle.KeepDynamicTypes(s.root, prior.Value, config)
+	plan, err := s.provider.Plan(s.ctx, prior, lifecycle.Proposed(s.root, prior.Value, config), config)
+	return plan.Value, err == nil && values.Present(plan.Value)
+}
+
+func (s *search) inputs(d draft) resource.PropertyMap {
+	inputs := written(s.root, s.source, func(path string, field *shape.Shape, v cty.Value) bool {
+		return d.written[choiceAt(path, field, v)]
+	})
+	for _, path := range d.unread {
+		path.Set(inputs, marshal.Unknown())
+	}
+	return marshal.Object(inputs)
+}
+
+func (s *search) config(d draft) (cty.Value, marshal.Problems) {
+	config, problems := marshal.ToTerraform(s.root, resource.NewProperty(s.inputs(d)), marshal.Written, nil)
+	return normalize.Blocks(s.root.Field, config), problems
 }

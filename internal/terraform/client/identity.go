@@ -2,7 +2,12 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
@@ -25,8 +30,7 @@ func (c Client) upgradeIdentity(ctx context.Context, stored *state.Identity) (*t
 		if err != nil {
 			return nil, fmt.Errorf("the stored identity does not fit the provider's identity schema: %w", err)
 		}
-		data, err := msgpack.Marshal(identity, t)
-		return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: data}}, err
+		return encodeIdentity(identity)
 	case stored.Version > current:
 		return nil, fmt.Errorf("the state has identity version %d, but this provider knows only up to %d; "+
 			"use the newer provider that wrote it", stored.Version, current)
@@ -63,4 +67,47 @@ func (c Client) StoredIdentity(object Object) (*state.Identity, error) {
 		return nil, err
 	}
 	return &state.Identity{Version: c.Entity.Schema.IdentityVersion, JSON: text}, nil
+}
+
+func encodeIdentity(identity cty.Value) (*tfprotov6.ResourceIdentityData, error) {
+	data, err := msgpack.Marshal(identity, identity.Type())
+	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: data}}, err
+}
+
+// IdentityID spells an identity as an ID that Import takes: a JSON object of the attributes that are not null.
+func IdentityID(identity cty.Value) (string, error) {
+	attributes := identity.AsValueMap()
+	maps.DeleteFunc(attributes, func(_ string, v cty.Value) bool { return v.IsNull() })
+	text, err := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(attributes)}.MarshalJSON()
+	return string(text), err
+}
+
+// identitySpelling matches the start of a JSON object. An ID that is a GUID in braces does not match.
+var identitySpelling = regexp.MustCompile(`^\s*\{\s*["}]`)
+
+// parseIdentity returns the identity that an ID spells, which is null for an ordinary ID.
+func (c Client) parseIdentity(id string) (cty.Value, error) {
+	schema := c.Entity.Schema.Identity
+	if schema == nil || !identitySpelling.MatchString(id) {
+		return cty.NullVal(cty.EmptyObject), nil
+	}
+	names := slices.Sorted(maps.Keys(schema.Fields))
+	refuse := func(cause error) (cty.Value, error) {
+		return cty.NilVal, fmt.Errorf("the ID is not an identity of this resource, which is a JSON object with the attributes %s: %w",
+			strings.Join(names, ", "), cause)
+	}
+	// The decoder of values stops at the end of the object, and would not see text that follows it.
+	if err := json.Unmarshal([]byte(id), new(json.RawMessage)); err != nil {
+		return refuse(err)
+	}
+	identity, err := ctyjson.Unmarshal([]byte(id), schema.Type())
+	if err != nil {
+		return refuse(err)
+	}
+	for _, name := range names {
+		if schema.Fields[name].Required && identity.GetAttr(name).IsNull() {
+			return refuse(fmt.Errorf("%s is required", name))
+		}
+	}
+	return identity, nil
 }

@@ -85,27 +85,6 @@ func (c Client) Read(ctx context.Context, prior Object) (Object, error) {
 	return Object{Value: value, Private: response.Private, Identity: cmp.Or(response.NewIdentity, prior.Identity)}, err
 }
 
-// Import returns the stub from which an existing object can be read.
-func (c Client) Import(ctx context.Context, id string) (Object, error) {
-	response, err := call(ctx, c.Server.ImportResourceState, &tfprotov6.ImportResourceStateRequest{
-		TypeName: c.Entity.TerraformName, ID: id, ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{},
-	})
-	if err != nil {
-		return Object{}, err
-	}
-	if err := c.report(response.Diagnostics); err != nil {
-		return Object{}, err
-	}
-	// An importer may return related objects as well.
-	for _, imported := range response.ImportedResources {
-		if imported != nil && (len(response.ImportedResources) == 1 || imported.TypeName == c.Entity.TerraformName) {
-			value, err := decode(c.Entity.Root, imported.State)
-			return Object{Value: value, Private: imported.Private, Identity: imported.Identity}, err
-		}
-	}
-	return c.Absent(), nil
-}
-
 // Plan asks the provider to plan a change. A null proposed value plans a delete.
 func (c Client) Plan(ctx context.Context, prior Object, proposed, config cty.Value) (Plan, error) {
 	root := c.Entity.Root
@@ -136,16 +115,32 @@ func (c Client) Plan(ctx context.Context, prior Object, proposed, config cty.Val
 
 // Apply carries out a plan. The object is what the provider returned, even with an error.
 func (c Client) Apply(ctx context.Context, prior cty.Value, planned Object, config cty.Value) (result Object, legacy bool, err error) {
+	// The provider has been told to stop, and would not know that this change is among those to be stopped.
+	if ctx.Err() != nil {
+		return c.Absent(), false, errors.New("the run was cancelled before this change began")
+	}
 	root := c.Entity.Root
 	response, err := call(ctx, c.Server.ApplyResourceChange, &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: c.Entity.TerraformName, PriorState: encode(root, prior), PlannedState: encode(root, planned.Value),
 		Config: encode(root, config), PlannedPrivate: planned.Private, PlannedIdentity: planned.Identity,
 	})
 	if err != nil {
-		return c.Absent(), false, err
+		return c.Absent(), false, fmt.Errorf("%w\n\n%s", err, unknownOutcome(prior, planned.Value))
 	}
 	value, err := decode(root, response.NewState)
 	result = Object{Value: value, Private: response.Private, Identity: response.NewIdentity}
 	legacy = response.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // as in Plan
 	return result, legacy, errors.Join(c.report(response.Diagnostics), err)
+}
+
+// unknownOutcome says what to do when a provider has died or panicked in the middle of a change.
+func unknownOutcome(prior, planned cty.Value) string {
+	switch {
+	case prior.IsNull():
+		return "The provider did not finish the create, so the object may exist, though it is not in the stack. " +
+			"Look for it before you run again. If it exists, delete it, or adopt it with the resource option `import`."
+	case planned.IsNull():
+		return "The provider did not finish the delete, so the object may be gone. Run `pulumi refresh` before you run again."
+	}
+	return "The provider did not finish the update, so the object may have changed. Run `pulumi refresh` before you run again."
 }

@@ -1,0 +1,13 @@
+package sdkv2
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
+)
+
+func (p *provider) GenerateResourceConfig(ctx context.Context, r *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
+	return protoschema.GenerateConfig(ctx, p.Server, r)
+}
