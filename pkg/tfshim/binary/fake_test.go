@@ -92,7 +92,7 @@ type fake5 struct {
 
 func (f fake5) GetProviderSchema(ctx context.Context, r *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
 	response, err := f.ProviderServer.GetProviderSchema(ctx, r)
-	response.ServerCapabilities = &tfprotov5.ServerCapabilities{GetProviderSchemaOptional: !f.fake.old, PlanDestroy: !f.fake.old}
+	response.ServerCapabilities = &tfprotov5.ServerCapabilities{GetProviderSchemaOptional: !f.fake.old, PlanDestroy: !f.fake.old, GenerateResourceConfig: !f.fake.old}
 	return response, err
 }
 
@@ -187,7 +187,7 @@ func (f *fake) GetProviderSchema(ctx context.Context, _ *p6.GetProviderSchemaReq
 	}
 	one := map[string]*p6.Schema{"x_rule": {Block: rule}}
 	return &p6.GetProviderSchemaResponse{
-		ServerCapabilities: &p6.ServerCapabilities{GetProviderSchemaOptional: !f.old, PlanDestroy: !f.old},
+		ServerCapabilities: &p6.ServerCapabilities{GetProviderSchemaOptional: !f.old, PlanDestroy: !f.old, GenerateResourceConfig: !f.old},
 		Provider:           &p6.Schema{Block: rule},
 		ResourceSchemas:    map[string]*p6.Schema{"x_thing": thing, "x_rule": {Block: rule}},
 		DataSourceSchemas:  one, EphemeralResourceSchemas: one, ListResourceSchemas: one,
@@ -272,6 +272,10 @@ var exchanges = map[string]struct{ request, response any }{
 		&p6.ApplyResourceChangeRequest{TypeName: "t", PriorState: packed("s"), PlannedState: packed("n"), Config: packed("c"), PlannedPrivate: []byte("p"), PlannedIdentity: identity},
 		&p6.ApplyResourceChangeResponse{NewState: packed("n"), Private: []byte("q"), UnsafeToUseLegacyTypeSystem: true, NewIdentity: identity, Diagnostics: warnings},
 	},
+	"GenerateResourceConfig": {
+		&p6.GenerateResourceConfigRequest{TypeName: "t", State: packed("s")},
+		&p6.GenerateResourceConfigResponse{Config: packed("c")},
+	},
 	"ImportResourceState": {
 		&p6.ImportResourceStateRequest{TypeName: "t", ID: "i", Identity: identity},
 		&p6.ImportResourceStateResponse{ImportedResources: []*p6.ImportedResource{{TypeName: "t", State: packed("s"), Private: []byte("p"), Identity: identity}}},
@@ -347,6 +351,10 @@ func (*fake) ReadResource(_ context.Context, r *p6.ReadResourceRequest) (*p6.Rea
 
 func (*fake) PlanResourceChange(_ context.Context, r *p6.PlanResourceChangeRequest) (*p6.PlanResourceChangeResponse, error) {
 	return answer[p6.PlanResourceChangeResponse](r)
+}
+
+func (*fake) GenerateResourceConfig(_ context.Context, r *p6.GenerateResourceConfigRequest) (*p6.GenerateResourceConfigResponse, error) {
+	return answer[p6.GenerateResourceConfigResponse](r)
 }
 
 func (*fake) ImportResourceState(_ context.Context, r *p6.ImportResourceStateRequest) (*p6.ImportResourceStateResponse, error) {
