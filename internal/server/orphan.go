@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -20,11 +21,11 @@ const stopTime = 5 * time.Second
 //
 // It calls stopServing once the provider has been told to stop, and giveUp if that takes longer than stopTime.
 func (s *Server) stopWithEngine(ctx context.Context, address string, stopServing, giveUp func()) {
+	// The engine reads this process's output. Once it is gone, a write must not end the process before the provider stops.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if !awaitLoss(ctx, address) {
 		return
 	}
-	// No one reads this process's output now, and a write to it must not end the process before the provider has stopped.
-	signal.Ignore(syscall.SIGPIPE)
 	time.AfterFunc(stopTime, giveUp)
 	_, _ = s.Cancel(ctx, &emptypb.Empty{}) // there is no one to tell of a failure
 	stopServing()
