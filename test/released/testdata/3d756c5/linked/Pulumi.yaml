@@ -1,0 +1,5 @@
+name: live
+runtime: yaml
+plugins:
+  providers:
+    - {name: testprovider, path: plugins}

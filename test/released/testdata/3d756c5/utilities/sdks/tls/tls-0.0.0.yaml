@@ -1,0 +1,7 @@
+packageDeclarationVersion: 1
+name: trestle
+version: 0.1.0
+parameterization:
+    name: tls
+    version: 0.0.0
+    value: eyJsb2NhbCI6eyJwYXRoIjoiLi9wcm92aWRlcnMvdGVycmFmb3JtLXByb3ZpZGVyLXRscyJ9fQ==
