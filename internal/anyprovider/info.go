@@ -35,6 +35,7 @@ func describe(p tfshim.Provider, file executable, param *parameter, warn func(st
 		P: p, Name: name, Version: file.version,
 		ResourcePrefix: cmp.Or(sharedPrefix(resources), file.name),
 		IgnoreMappings: param.ignored(members, warn),
+		ReplaceOrder:   replaceOrders[param.ReplaceOrder],
 		ShareTypes:     !param.ExpandTypes,
 		Description:    fmt.Sprintf("The Terraform provider %s, as a Pulumi package.", file.name),
 
@@ -42,6 +43,9 @@ func describe(p tfshim.Provider, file executable, param *parameter, warn func(st
 		Python:     &info.Python{RespectSchemaVersion: true, PyProject: struct{ Enabled bool }{true}},
 		Golang:     &info.Golang{RespectSchemaVersion: true, ImportBasePath: goImportPath(name, file.version), RootPackageName: name},
 		CSharp:     &info.CSharp{RespectSchemaVersion: true},
+	}
+	if param.Remote != nil {
+		provider.Address = param.Remote.URL
 	}
 	provider.SetAutonaming(255, "-")
 	return provider, provider.ComputeTokens(strategy(provider.ResourcePrefix, name))

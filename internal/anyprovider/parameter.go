@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
 // parameter says which provider a package is. Pulumi stores its JSON in SDKs and in state.
@@ -22,6 +24,7 @@ type parameter struct {
 	Excludes     []string `json:"excludes,omitempty"`
 	ProviderName string   `json:"providerName,omitempty"`
 	ExpandTypes  bool     `json:"expandTypes,omitempty"`
+	ReplaceOrder string   `json:"replaceOrder,omitempty"`
 
 	// knownVersion is the version under which a stack or an SDK already knows the package, or empty.
 	knownVersion string
@@ -60,6 +63,7 @@ func (p *parameter) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&p.Excludes, "exclude", nil, "leave out these Terraform `names`, separated by commas")
 	flags.StringVar(&p.ProviderName, "provider-name", "", "the package's `name`, in place of the provider's")
 	flags.BoolVar(&p.ExpandTypes, "expand-types", false, "give each nested block a type of its own, even in very large resources")
+	flags.StringVar(&p.ReplaceOrder, "replace-order", "", "the `order` of a replacement: pulumi creates first where it can, terraform deletes first")
 	return flags
 }
 
@@ -123,6 +127,8 @@ func parseValue(value []byte) (*parameter, error) {
 	return p, nil
 }
 
+var replaceOrders = map[string]info.ReplaceOrder{"": info.PulumiOrder, "pulumi": info.PulumiOrder, "terraform": info.TerraformOrder}
+
 var packageName = regexp.MustCompile(`^[a-zA-Z][-a-zA-Z0-9_]*$`)
 
 func (p *parameter) validate() error {
@@ -136,6 +142,9 @@ func (p *parameter) validate() error {
 		if slices.Contains(p.Excludes, name) {
 			return fmt.Errorf("%s is in both --include and --exclude", name)
 		}
+	}
+	if _, known := replaceOrders[p.ReplaceOrder]; !known {
+		return fmt.Errorf(`--replace-order is "pulumi" or "terraform", not %q`, p.ReplaceOrder)
 	}
 	if p.ProviderName != "" {
 		return checkPackageName(p.ProviderName)

@@ -21,6 +21,8 @@ type catalog struct {
 	config    func() (*shape.Entity, error)
 	resources func() map[string]func() (*shape.Resource, error)
 	functions func() map[string]function
+	// typesByAttributes builds every resource's schema.
+	typesByAttributes func() map[string][]string
 }
 
 // function is what an invoke token names. One of its two compilers is set.
@@ -34,6 +36,7 @@ func newCatalog(served Package) *catalog {
 	c := &catalog{Package: served}
 	c.resources = sync.OnceValue(c.indexResources)
 	c.functions = sync.OnceValue(c.indexFunctions)
+	c.typesByAttributes = sync.OnceValue(c.indexAttributes)
 	c.config = sync.OnceValues(func() (*shape.Entity, error) {
 		if c.Info == nil {
 			return nil, errNoProvider

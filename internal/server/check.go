@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 
@@ -20,7 +21,7 @@ var conflict = regexp.MustCompile(`Conflicting configuration arguments|Invalid c
 // Check adds Pulumi-side defaults to a resource's inputs, and validates them. No other RPC rejects inputs.
 func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.CheckResponse, error) {
-		defaults := inputs.Defaults{URN: o.urn, Seed: request.GetRandomSeed(), Old: o.inputs(request.GetOlds()), Record: true}
+		defaults := inputs.Defaults{URN: o.urn, Seed: request.GetRandomSeed(), Old: o.stored(request.GetOlds()), Record: true}
 		if autonaming := request.GetAutonaming(); autonaming != nil {
 			defaults.Autonaming = &info.ComputeDefaultAutonamingOptions{
 				ProposedName: autonaming.GetProposedName(), Mode: info.ComputeDefaultAutonamingOptionsMode(autonaming.GetMode()),
@@ -40,6 +41,9 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 			if unnamed, retryErr := o.check(news, defaults); retryErr == nil {
 				checked, err = unnamed, nil
 			}
+		}
+		if err == nil {
+			o.journal().noteCheck(o.urn, checked, len(defaults.Old) > 0)
 		}
 		failures, err := o.failures(err)
 		return &pulumirpc.CheckResponse{Inputs: wire(checked), Failures: failures}, err
@@ -63,7 +67,7 @@ func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (
 		return checked, problems
 	}
 	config, err := configOf(root, checked, marshal.Written, o.assets)
-	if err != nil {
+	if err = cmp.Or(err, o.checkInputSize(checked)); err != nil {
 		return checked, err
 	}
 	return checked, o.provider.ValidateResource(o.ctx, lifecycle.OpenUnknownBlocks(root, config))

@@ -16,19 +16,31 @@ import (
 type prior struct {
 	client.Object
 	state.Status
+	// movedFrom is the Terraform type that wrote the state, if the provider has moved it from another.
+	movedFrom string
 }
 
-// open gives the provider back what it last returned, and takes what it makes of that today.
-func (o *operation) open(id string, outputs resource.PropertyMap) (prior, error) {
+// record returns the stack's record of this operation's resource.
+func (o *operation) record(id string, inputs, outputs resource.PropertyMap) *record {
+	return &record{urn: o.urn, resource: o.resource, id: id, inputs: inputs, outputs: outputs}
+}
+
+// loadPrior decodes the stored state, and has the provider upgrade it, or move it if it is of another type.
+func (o *operation) loadPrior(old *record) (prior, error) {
 	if o.err != nil {
 		return prior{}, o.err
 	}
+	if source, mayAdopt := o.sourceType(old); source != "" {
+		if moved, err := o.move(old, source); err == nil || !mayAdopt {
+			return moved, err
+		}
+	}
 	author := o.resource.Info
-	outputs, version, err := o.migrate(outputs)
+	outputs, version, err := o.migrate(old.outputs)
 	if err != nil {
 		return prior{}, err
 	}
-	stored, err := state.Open(o.resource, id, outputs, version, o.assets)
+	stored, err := state.Open(o.resource, old.id, outputs, version, o.assets)
 	if err != nil {
 		return prior{}, err
 	}
@@ -36,11 +48,11 @@ func (o *operation) open(id string, outputs resource.PropertyMap) (prior, error)
 		o.warnf("the stored outputs %v do not fit %s, as happens when state is edited by hand; the outputs are used",
 			stored.Misfits, marshal.DeltaKey)
 	}
-	object, err := o.provider.Upgrade(o.ctx, stored)
+	object, err := o.provider.Upgrade(o.ctx, stored.Stored)
 	if err != nil {
 		return prior{}, err
 	}
-	object.Value = o.assets.Restore(o.resource.Root, object.Value)
+	object.Value = o.withOmitted(o.assets.Restore(o.resource.Root, object.Value), stored.Omitted, old.inputs)
 	return prior{Object: object, Status: stored.Status}, nil
 }
 

@@ -11,12 +11,13 @@ import (
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
 // Read refreshes a stored object, or finds one by its ID. An empty response says that there is none.
 func (s *Server) Read(ctx context.Context, request *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.ReadResponse, error) {
-		outputs, given := o.outputs(request.GetProperties()), o.inputs(request.GetInputs())
+		outputs, given := o.stored(request.GetProperties()), o.stored(request.GetInputs())
 		if o.err != nil {
 			return nil, o.err
 		}
@@ -24,6 +25,7 @@ func (s *Server) Read(ctx context.Context, request *pulumirpc.ReadRequest) (*pul
 		if o.isStored(request.GetId(), outputs, given) {
 			return o.refresh(request.GetId(), outputs, given, limit)
 		}
+		o.journal().noteRead(o.urn, request.GetId(), nil)
 		return o.find(request.GetId(), outputs, given, limit)
 	})
 }
@@ -44,7 +46,7 @@ func (o *operation) read(object client.Object, limit timeout) (client.Object, er
 }
 
 func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, limit timeout) (*pulumirpc.ReadResponse, error) {
-	stored, err := o.open(id, olds)
+	stored, err := o.loadPrior(o.record(id, oldInputs, olds))
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +55,12 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 	if err != nil || fresh.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
-	outputs := o.store(fresh, state.Status{Tainted: stored.Tainted}, marks{inputs: oldInputs, places: []resource.PropertyMap{oldInputs, olds}})
+	o.journal().noteRead(o.urn, id, &refreshed{oldInputs: oldInputs, drifted: !values.Equal(stored.Value, fresh.Value)})
+	status := state.Status{Instance: stored.Instance, Tainted: stored.Tainted}
+	outputs := o.storeWithin(maxOutputSize, fresh, status, marks{inputs: oldInputs, places: []resource.PropertyMap{oldInputs, olds}})
 	// Only Read can change an ID, which an update or a state upgrader may have changed before.
 	own := ownID(o.resource, fresh.Value)
-	isOwn := o.resource.Info.ComputeID == nil && own != missingID && id != missingID && id != secretID
-	if own != ownID(o.resource, stored.Value) || isOwn && own != id {
+	if own != ownID(o.resource, stored.Value) || o.usesOwnID(id) && own != missingID && own != id {
 		id = o.idOf(fresh.Value, outputs, oldInputs)
 	}
 	drifted := inputs.Drifted(o.resource.Root, oldInputs, stored.Value, fresh.Value)
@@ -74,5 +77,6 @@ func (o *operation) markInputs(made, outputs, given resource.PropertyMap) resour
 }
 
 func (o *operation) readResponse(id string, outputs, inputs resource.PropertyMap) *pulumirpc.ReadResponse {
+	state.BindID(o.resource, outputs, id)
 	return &pulumirpc.ReadResponse{Id: id, Properties: wire(outputs), Inputs: wire(inputs), RefreshBeforeUpdate: o.refreshesBeforeUpdate()}
 }

@@ -51,6 +51,8 @@ type Server struct {
 	redactor secrets.Redactor
 	leases   leases
 
+	// journal is replaced when an engine connects, since a plugin that was started by hand serves many runs.
+	journal     atomic.Pointer[journal]
 	importNotes importNotes
 
 	// config is the provider's configuration, once it is configured.
@@ -76,6 +78,7 @@ func New(options Options) *Server {
 	s := &Server{options: options}
 	s.catalog.Store(newCatalog(options.Package))
 	s.running.Store(newRun())
+	s.journal.Store(newJournal())
 	s.config.Store(&resource.PropertyMap{})
 	if options.Log != nil {
 		s.logger.Store(&options.Log)
@@ -111,6 +114,7 @@ func Serve(options Options) error {
 
 // Handshake says what the provider accepts.
 func (s *Server) Handshake(context.Context, *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
+	s.journal.Store(newJournal())
 	return &pulumirpc.ProviderHandshakeResponse{AcceptSecrets: true, SupportsAutonamingConfiguration: true}, nil
 }
 
@@ -153,6 +157,7 @@ func (s *Server) Parameterize(ctx context.Context, request *pulumirpc.Parameteri
 // and at the end of every run.
 func (s *Server) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, error) {
 	s.running.Swap(newRun()).cancel()
+	s.checkUnguarded(ctx)
 	return handle(ctx, s, "", "", func(c *call) (*emptypb.Empty, error) {
 		var err error
 		if c.catalog.Info != nil {

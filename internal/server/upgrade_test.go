@@ -124,6 +124,7 @@ func TestStateThatRecordsNoVersion(t *testing.T) {
 		old := declare(t, c.sdk(fields{"note": text()})).Up("{note: a}")
 		delete(old.Outputs, marshal.MetaKey)
 		delete(old.Outputs, marshal.DeltaKey)
+		delete(old.Outputs, marshal.ExtrasKey)
 
 		v2 := c.sdkResource(fields{"note": text()})
 		v2.SchemaVersion, v2.StateUpgraders = 1, []schema.StateUpgrader{{

@@ -52,8 +52,8 @@ func TestNestingLimit(t *testing.T) {
 	deepest := nested("{k: ", "}", 199)
 	require.Empty(t, r.Up(deepest).Diff(deepest))
 	require.EqualError(t, r.TryUp(nested("{k: ", "}", 200)), `acme:index/thing:Thing "web": body: nested more than 200 levels deep`)
-	r.Outputs["body"] = enginetest.Properties(t, nested("[", "]", 2000))["body"]
-	require.EqualError(t, r.Destroy(), `acme:index/thing:Thing "web": body: nested more than 1000 levels deep`)
+	r.Outputs["body"] = enginetest.Properties(t, nested("[", "]", 3000))["body"]
+	require.EqualError(t, r.Destroy(), `acme:index/thing:Thing "web": body: nested more than 3000 levels deep`)
 }
 
 func TestConfigIsWhatTheUserWrote(t *testing.T) {

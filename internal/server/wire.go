@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
@@ -20,8 +21,9 @@ func (c *call) inputs(onWire *structpb.Struct) resource.PropertyMap {
 	return c.read(onWire, values.MaxDepth)
 }
 
-// outputs reads stored outputs from a request. A failure is left in c.err.
-func (c *call) outputs(onWire *structpb.Struct) resource.PropertyMap {
+// stored reads stored outputs or inputs from a request. They may be deeper than a program's, since a refresh writes
+// what the provider returns. A failure is left in c.err.
+func (c *call) stored(onWire *structpb.Struct) resource.PropertyMap {
 	return c.read(onWire, state.MaxDepth)
 }
 
@@ -105,6 +107,9 @@ func wire(properties resource.PropertyMap) *structpb.Struct {
 	}
 	return &structpb.Struct{Fields: fields}
 }
+
+// wireSize returns the bytes that a value takes in a response.
+func wireSize(v resource.PropertyValue) int { return proto.Size(writeWire(v)) }
 
 func writeWire(v resource.PropertyValue) *structpb.Value {
 	switch given := v.V.(type) {

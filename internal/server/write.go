@@ -3,12 +3,12 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/zclconf/go-cty/cty"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
@@ -21,7 +21,7 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.CreateResponse, error) {
 		news := o.inputs(request.GetProperties())
 		config, err := o.config(news)
-		if err = cmp.Or(o.err, err); err != nil {
+		if err = cmp.Or(o.err, err, o.checkInputSize(news)); err != nil {
 			return nil, err
 		}
 		c, err := o.plan(o.provider.Absent(), config, nil)
@@ -34,14 +34,25 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 		}
 
 		result, err := o.apply(c, timeout{"create", request.GetTimeout()})
+		limit := maxOutputSize
+		if err != nil {
+			limit = maxFailureSize
+			if o.journal().hasPredecessor(o.urn) {
+				err = fmt.Errorf("%w\nThis object replaces one that still exists, which may be the cause. %s", err, deleteFirstHint)
+			}
+		}
 		if result.Value.IsNull() {
 			return nil, err
 		}
-		outputs := o.store(result, state.Status{Tainted: err != nil}, marks)
+		outputs := o.storeWithin(limit, result, state.Status{Instance: rand.Text(), Tainted: err != nil}, marks)
 		id := o.idOf(result.Value, outputs, news)
+		state.BindID(o.resource, outputs, id)
 		if err != nil {
-			return nil, o.partial(err, id, outputs, news)
+			return nil, o.partial(err, id, outputs)
 		}
+		created := o.record(id, news, outputs)
+		created.isNew = true
+		o.journal().noteWrite(created)
 		return &pulumirpc.CreateResponse{Id: id, Properties: wire(outputs), RefreshBeforeUpdate: o.refreshesBeforeUpdate()}, nil
 	})
 }
@@ -49,16 +60,16 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 // Update changes an object in place. With nothing planned, it only stores the outputs again.
 func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.UpdateResponse, error) {
-		olds, oldInputs, news := o.outputs(request.GetOlds()), o.inputs(request.GetOldInputs()), o.inputs(request.GetNews())
+		old, news := o.record(request.GetId(), o.stored(request.GetOldInputs()), o.stored(request.GetOlds())), o.inputs(request.GetNews())
 		// Old state may lack the contents of an asset that it shares with the new inputs.
 		o.learnAssets(news)
-		stored, err := o.open(request.GetId(), olds)
+		stored, err := o.loadPrior(old)
 		if err != nil {
 			return nil, err
 		}
 		clear(o.assets.Used) // only the new inputs' assets are kept
 		config, err := o.config(news)
-		if err != nil {
+		if err = cmp.Or(err, o.checkInputSize(news)); err != nil {
 			return nil, err
 		}
 		c, err := o.planUpdate(stored, config, request.GetIgnoreChanges())
@@ -70,12 +81,12 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 				"nothing was changed, so preview and update again")
 		}
 		marks := marksOf(news)
-		marks.former = secrets.Former(oldInputs, olds, news)
+		marks.former = secrets.Former(old.inputs, old.outputs, news)
 		if request.GetPreview() {
 			return &pulumirpc.UpdateResponse{Properties: wire(o.preview(c.planned.Value, marks))}, nil
 		}
 
-		result := c.prior
+		result, limit := c.prior, maxOutputSize
 		if !c.isNone() {
 			if result, err = o.apply(c, timeout{"update", request.GetTimeout()}); result.Value.IsNull() {
 				result = c.prior
@@ -83,48 +94,17 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 		}
 		if err != nil {
 			// The result of a failure may hold old values and new ones.
-			marks.places = append(marks.places, oldInputs)
+			marks.places, limit = append(marks.places, old.inputs), maxFailureSize
 		}
-		outputs := o.store(result, state.Status{Tainted: stored.Tainted, Stale: err != nil}, marks)
+		outputs := o.storeWithin(limit, result, state.Status{Instance: stored.Instance, Tainted: stored.Tainted, Stale: err != nil}, marks)
+		state.BindID(o.resource, outputs, old.id)
 		if err != nil {
-			return nil, o.partial(err, request.GetId(), outputs, news)
+			return nil, o.partial(err, old.id, outputs)
 		}
+		updated := o.record(old.id, news, outputs)
+		updated.ignoreChanges = request.GetIgnoreChanges()
+		o.journal().noteWrite(updated)
 		return &pulumirpc.UpdateResponse{Properties: wire(outputs), RefreshBeforeUpdate: o.refreshesBeforeUpdate()}, nil
-	})
-}
-
-// Delete destroys an object. If its plans are made from a fresh read, so is this, and one that is gone is left.
-func (s *Server) Delete(ctx context.Context, request *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
-	return operate(ctx, s, request, func(o *operation) (*emptypb.Empty, error) {
-		o.inputs(request.GetOldInputs()) // for their secrets, which an error may quote
-		stored, err := o.open(request.GetId(), o.outputs(request.GetProperties()))
-		if err != nil {
-			return nil, err
-		}
-		if stored.Stale || o.refreshesBeforeUpdate() {
-			if stored.Object, err = o.provider.Read(o.ctx, stored.Object); err != nil || stored.Value.IsNull() {
-				return &emptypb.Empty{}, err
-			}
-		}
-		null := o.provider.Absent().Value
-		c := change{prior: stored.Object, config: null, planned: client.Plan{Object: client.Object{Value: null, Private: stored.Private, Identity: stored.Identity}}}
-		// Only a plan tells whether a provider behind the protocol takes its timeouts as the SDK does.
-		if o.resource.Schema.PlansDestroy || request.GetTimeout() > 0 && !o.resource.Schema.LinkedSDK {
-			if c.planned, err = o.provider.Plan(o.ctx, stored.Object, null, null); err != nil {
-				return nil, err
-			}
-			if !c.planned.Value.IsNull() {
-				return nil, errors.New("the provider planned to keep an object that is to be deleted, which is a bug in the provider")
-			}
-		}
-		if c, err = o.withTimeout(c, timeout{"delete", request.GetTimeout()}); err != nil {
-			return nil, err
-		}
-		result, _, err := o.provider.Apply(o.ctx, c.prior.Value, c.planned.Object, null)
-		if err == nil && !result.Value.IsNull() {
-			err = errors.New("the provider returned an object after deleting it, which is a bug in the provider")
-		}
-		return &emptypb.Empty{}, err
 	})
 }
 
@@ -150,10 +130,4 @@ func (o *operation) apply(c change, limit timeout) (client.Object, error) {
 	}
 	result.Value = o.withoutTimeout(result.Value, c, timed)
 	return result, err
-}
-
-func (o *operation) partial(cause error, id string, outputs, inputs resource.PropertyMap) error {
-	return &partialError{cause: cause, object: &pulumirpc.ErrorResourceInitFailed{
-		Id: id, Properties: wire(outputs), Inputs: wire(inputs), RefreshBeforeUpdate: o.refreshesBeforeUpdate(),
-	}}
 }

@@ -52,6 +52,12 @@ type (
 	Transformer = info.Transformer
 )
 
+// The orders of a package's replacements.
+const (
+	PulumiOrder    = info.PulumiOrder
+	TerraformOrder = info.TerraformOrder
+)
+
 // The modes of a stack's auto-naming.
 const (
 	ComputeDefaultAutonamingModePropose = info.ComputeDefaultAutonamingModePropose

@@ -24,8 +24,8 @@ type (
 // deltaReader applies a delta. Each method reports whether the node fits the value.
 type deltaReader struct {
 	assets *marshal.Assets
-	// trustRaw says that outputs are transformed on purpose, and so need not resemble what a node holds.
-	trustRaw bool
+	// isUnedited reports whether an output is still the one that was made from what a "replace" node holds.
+	isUnedited func(output, raw resource.PropertyValue) bool
 }
 
 // root rebuilds the whole state. An output that does not fit the delta, or has none, is read by today's schema.
@@ -92,7 +92,7 @@ func (d deltaReader) apply(node, v resource.PropertyValue) (jsonValue, bool) {
 	tag := tags.StableKeys()[0]
 	switch body := marshal.Object(tags[tag]); {
 	case tag == "replace":
-		return literal(body["raw"]), d.trustRaw || resembles(v, marshal.Bare(body["raw"]))
+		return literal(body["raw"]), d.isUnedited(v, marshal.Bare(body["raw"]))
 	case tag == "plu" && v.IsNull():
 		return jsonArray{}, true
 	case tag == "plu":

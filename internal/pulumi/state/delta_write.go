@@ -24,6 +24,7 @@ var natural = resource.NewNullProperty()
 // deltaWriter computes the delta: how to get Terraform's state from Pulumi's outputs without a schema.
 type deltaWriter struct {
 	numbers map[string]string
+	digests digests
 	pointer []string
 }
 
@@ -51,7 +52,7 @@ func (d *deltaWriter) node(s *shape.Shape, output resource.PropertyValue, v cty.
 	node, fits := d.structural(s, output, v)
 	switch {
 	case !fits:
-		return d.replace(s, v)
+		return d.replace(s, output, v)
 	// The keys of a secret map are secret too.
 	case secret && !node.IsNull() && !s.IsPrimitive() && namesKeys(node):
 		return resource.MakeSecret(node)
@@ -197,7 +198,7 @@ func (d *deltaWriter) object(s *shape.Shape, outputs resource.PropertyMap, v cty
 		if output, present := outputs[member.Name]; present {
 			node = d.node(member, output, values.Member(s, v, i))
 		} else {
-			node = d.replace(member, values.Member(s, v, i))
+			node = d.replace(member, resource.NewNullProperty(), values.Member(s, v, i))
 		}
 		d.pointer = d.pointer[:len(d.pointer)-1]
 		if !node.IsNull() {
@@ -216,7 +217,7 @@ func (d *deltaWriter) object(s *shape.Shape, outputs resource.PropertyMap, v cty
 }
 
 // replace returns the node that holds v itself. It is always secret, since v may be.
-func (d *deltaWriter) replace(s *shape.Shape, v cty.Value) resource.PropertyValue {
+func (d *deltaWriter) replace(s *shape.Shape, output resource.PropertyValue, v cty.Value) resource.PropertyValue {
 	var raw jsonValue
 	if !v.IsNull() || s.Kind == tfshim.Dynamic {
 		// Only infinity has no JSON form, and Terraform cannot store it either.
@@ -226,7 +227,9 @@ func (d *deltaWriter) replace(s *shape.Shape, v cty.Value) resource.PropertyValu
 			_ = decoder.Decode(&raw)
 		}
 	}
-	return resource.MakeSecret(tagged("replace", resource.PropertyMap{"raw": d.raw(raw)}))
+	held := d.raw(raw)
+	d.digests.add(output, held)
+	return resource.MakeSecret(tagged("replace", resource.PropertyMap{"raw": held}))
 }
 
 func (d *deltaWriter) raw(v jsonValue) resource.PropertyValue {

@@ -18,7 +18,13 @@ const formatVersion = 1
 // extras is what the shared format has no room for.
 type extras struct {
 	Status
-	identity *Identity
+	// terraformType is empty in the state of Pulumi's own bridge, and of the first release. Such state has no
+	// schemaVersion, id or digests either.
+	terraformType string
+	schemaVersion int64
+	id            boundID
+	digests       digests
+	identity      *Identity
 	// numbers holds the digits of the numbers that float64 rounds, by JSON pointer into the Terraform state.
 	numbers map[string]string
 	// assets holds the contents of assets, by hash.
@@ -26,7 +32,19 @@ type extras struct {
 }
 
 func (e extras) write() resource.PropertyMap {
-	written := resource.PropertyMap{}
+	written := resource.PropertyMap{"type": resource.NewProperty(e.terraformType)}
+	if e.schemaVersion != 0 {
+		written["schemaVersion"] = resource.NewProperty(float64(e.schemaVersion))
+	}
+	if e.Instance != "" {
+		written["instance"] = resource.NewProperty(e.Instance)
+	}
+	if len(e.Omitted) > 0 {
+		written["omitted"] = resource.NewPropertyValue(e.Omitted)
+	}
+	if len(e.digests) > 0 {
+		written["digests"] = resource.MakeSecret(resource.NewProperty(e.digests.String()))
+	}
 	if e.Tainted {
 		written["tainted"] = resource.NewProperty(true)
 	}
@@ -54,13 +72,29 @@ func (e extras) write() resource.PropertyMap {
 	return written
 }
 
+// TypeOf returns the Terraform type of the resource that wrote some outputs, or "" if they do not say.
+func TypeOf(outputs resource.PropertyMap) string { return extraText(outputs, "type") }
+
+// InstanceOf returns the Instance of the Status in some outputs.
+func InstanceOf(outputs resource.PropertyMap) string { return extraText(outputs, "instance") }
+
+func extraText(outputs resource.PropertyMap, key resource.PropertyKey) string {
+	text, _ := marshal.Bare(marshal.Object(outputs[marshal.ExtrasKey])[key]).V.(string)
+	return text
+}
+
 func readExtras(stored resource.PropertyValue) (extras, error) {
 	if marshal.Bare(stored).IsNull() {
 		return extras{}, nil
 	}
 	var fields struct {
-		Format          float64
-		Tainted, Stale  bool
+		Format float64
+		Status
+		Type            string
+		SchemaVersion   int64
+		IDDigest        string
+		IDKind          idKind
+		Digests         string
 		Identity        string
 		IdentityVersion int64
 		Numbers         map[string]string
@@ -77,7 +111,11 @@ func readExtras(stored resource.PropertyValue) (extras, error) {
 	if err != nil {
 		return extras{}, fmt.Errorf("%s in the state is damaged: %w", marshal.ExtrasKey, err)
 	}
-	e := extras{Status: Status{Tainted: fields.Tainted, Stale: fields.Stale}, numbers: fields.Numbers, assets: map[string]string{}}
+	e := extras{
+		Status: fields.Status, terraformType: fields.Type, schemaVersion: fields.SchemaVersion,
+		id: boundID{digest: fields.IDDigest, kind: fields.IDKind}, digests: parseDigests(fields.Digests),
+		numbers: fields.Numbers, assets: map[string]string{},
+	}
 	if fields.Identity != "" {
 		e.identity = &Identity{Version: fields.IdentityVersion, JSON: []byte(fields.Identity)}
 	}

@@ -1,25 +1,31 @@
 package state
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 )
 
 // resembles reports whether an output could have been made from the raw state that a "replace" node holds.
-// If not, the output has been edited since.
+// If not, the output has been edited since. It is a guess, made only for state that has no digests: that of Pulumi's
+// own bridge, and of the first release.
 func resembles(output, raw resource.PropertyValue) bool {
 	output, raw = marshal.Bare(output), marshal.Bare(raw)
 	members, elems := marshal.Object(raw), marshal.Array(raw)
-	_, isDynamic := members["type"]
 	switch {
-	case output.IsNull() || isDynamic && len(members) <= 2 && marshal.Plain(output).DeepEquals(marshal.Plain(members["value"])):
+	case output.IsNull():
 		return true
+	case isDynamic(members):
+		// An ordinary object may have the same two members.
+		plain := marshal.Plain(output)
+		return plain.DeepEquals(marshal.Plain(members["value"])) || plain.DeepEquals(marshal.Plain(raw))
 	// Without a schema there is no telling which levels of an array of arrays were flattened.
 	case len(elems) > 0 && elems[0].IsArray():
 		return true
@@ -31,6 +37,17 @@ func resembles(output, raw resource.PropertyValue) bool {
 		return output.IsObject() && resemblesObject(output.ObjectValue(), members)
 	}
 	return output.DeepEquals(raw) || spells(raw, output) || spells(output, raw)
+}
+
+// isDynamic reports whether raw state is a dynamic value, which Terraform writes beside its type.
+func isDynamic(raw resource.PropertyMap) bool {
+	_, hasValue := raw["value"]
+	if len(raw) > 2 || len(raw) == 2 && !hasValue || !raw.HasValue("type") {
+		return false
+	}
+	text, _ := json.Marshal(literal(raw["type"])) // a literal is always JSON
+	_, err := ctyjson.UnmarshalType(text)
+	return err == nil
 }
 
 // spells reports whether a string is a spelling of a bool or a number, as a Type override may make one of the other.
@@ -66,7 +83,6 @@ func resemblesItems(output resource.PropertyValue, items []resource.PropertyValu
 
 // resemblesObject compares the members whose names can be told without a schema.
 func resemblesObject(output, raw resource.PropertyMap) bool {
-	shared := 0
 	for key, member := range output {
 		counterpart, found := raw[key]
 		if !found {
@@ -75,10 +91,6 @@ func resemblesObject(output, raw resource.PropertyMap) bool {
 		if found && !resembles(member, counterpart) {
 			return false
 		}
-		if found {
-			shared++
-		}
 	}
-	_, isDynamic := raw["type"]
-	return len(output) <= len(raw) && (shared > 0 || !isDynamic || len(raw) != 2)
+	return len(output) <= len(raw)
 }

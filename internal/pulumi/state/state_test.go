@@ -3,6 +3,7 @@ package state_test
 import (
 	"encoding/json"
 	"flag"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -32,7 +33,10 @@ var wireOptions = plugin.MarshalOptions{KeepSecrets: true}
 func resourceOf(t require.TestingT, root *tfshim.Field, linkedSDK bool, fields map[string]*info.Schema) *shape.Resource {
 	compiled, err := shape.Compile(root, fields)
 	require.NoError(t, err)
-	return &shape.Resource{Info: &info.Resource{}, Entity: shape.Entity{Root: compiled, Schema: &tfshim.Schema{Root: root, Version: 2, LinkedSDK: linkedSDK}}}
+	schema := &tfshim.Schema{Root: root, Version: 2, LinkedSDK: linkedSDK}
+	return &shape.Resource{
+		Info: &info.Resource{}, Entity: shape.Entity{TerraformName: "acme_thing", Root: compiled, Schema: schema}, ID: compiled.TerraformMember("id"),
+	}
 }
 
 func seal(r *shape.Resource, v cty.Value, record state.Record, assets *marshal.Assets) resource.PropertyMap {
@@ -61,7 +65,7 @@ func open(r *shape.Resource, outputs resource.PropertyMap) (*state.Stored, error
 	if err != nil {
 		return nil, err
 	}
-	return state.Open(r, "an-id", outputs, version, marshal.NewAssets())
+	return state.Open(r, "one", outputs, version, marshal.NewAssets())
 }
 
 // requireSameJSON compares numbers by their digits, which require.JSONEq does not.
@@ -80,7 +84,7 @@ func TestAnyValueComesBackExactlyWithoutItsSchema(t *testing.T) {
 		root := st.DrawRoot(t)
 		root.Fields["id"] = st.Optional(cty.String)
 		members := st.DrawValue(t, root).AsValueMap()
-		members["id"] = cty.StringVal("an-id")
+		members["id"] = cty.StringVal("one")
 		root.Fields["body"], members["body"] = st.Optional(cty.DynamicPseudoType), st.DrawValue(t, st.DrawRoot(t))
 		r := resourceOf(t, root, rapid.Bool().Draw(t, "linkedSDK"), nil)
 		v := values.Hold(r.Root, cty.ObjectVal(members))
@@ -173,33 +177,54 @@ func pinned(t require.TestingT, linkedSDK bool) *shape.Resource {
 	}), linkedSDK, map[string]*info.Schema{"exact": {Type: "string"}, "source": {Asset: &info.AssetTranslation{Kind: info.BytesAsset}}})
 }
 
-// The fixtures are what released providers have stored. They are never rewritten: a new format adds files.
-func TestFormatVersion1(t *testing.T) {
-	for name, linkedSDK := range map[string]bool{"testdata/v1-linked-sdkv2.json": true, "testdata/v1-protocol.json": false} {
-		r, assets := pinned(t, linkedSDK), marshal.NewAssets()
-		record := state.Record{
-			Status: state.Status{Tainted: true, Stale: true}, Version: 2, Private: []byte(`{"k":"dg==","schema_version":"2"}`),
-			Identity: &state.Identity{Version: 1, JSON: []byte(`{"name":"one"}`)},
-		}
+// fixtures says of each file whether it has the linked SDKv2 form. They are what released providers have stored, and are
+// never rewritten: a change to what is written adds files.
+var fixtures = map[string]bool{
+	"testdata/v1-linked-sdkv2.json": true, "testdata/v1-protocol.json": false,
+	"testdata/v1-typed-linked-sdkv2.json": true, "testdata/v1-typed-protocol.json": false,
+}
+
+func pinnedRecord() state.Record {
+	return state.Record{
+		Status: state.Status{Tainted: true, Stale: true}, Version: 2, Private: []byte(`{"k":"dg==","schema_version":"2"}`),
+		Identity: &state.Identity{Version: 1, JSON: []byte(`{"name":"one"}`)},
+	}
+}
+
+func readFixture(t *testing.T, name string) resource.PropertyMap {
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return fromJSON(t, text)
+}
+
+func TestEveryFixtureOpensWhole(t *testing.T) {
+	for name, linkedSDK := range fixtures {
+		outputs := readFixture(t, name)
+		outputs["source"].AssetValue().Text = "" // as the engine sends it
+		stored, err := open(pinned(t, linkedSDK), outputs)
+		require.NoError(t, err)
+		require.Equal(t, pinnedRecord(), state.Record{Status: stored.Status, Version: stored.Version, Private: stored.Private, Identity: stored.Identity})
+		require.Empty(t, stored.Misfits)
+		requireSameJSON(t, pinnedState, string(stored.JSON))
+	}
+}
+
+func TestWhatIsWrittenToday(t *testing.T) {
+	for _, name := range []string{"testdata/v1-typed-linked-sdkv2.json", "testdata/v1-typed-protocol.json"} {
+		r, assets := pinned(t, fixtures[name]), marshal.NewAssets()
 		source, err := asset.FromText("hello")
 		require.NoError(t, err)
 		_, _, err = assets.Translate(info.AssetTranslation{Kind: info.BytesAsset}, resource.NewProperty(source))
 		require.NoError(t, err)
-		written := toJSON(t, seal(r, st.Parse(t, r.Root, pinnedState), record, assets))
+		sealed := seal(r, st.Parse(t, r.Root, pinnedState), pinnedRecord(), assets)
+		state.BindID(r, sealed, "one")
+		written := toJSON(t, sealed)
 		if _, err := os.Stat(name); *update && err != nil {
 			require.NoError(t, os.WriteFile(name, append(written, '\n'), 0o644))
 		}
 		fixture, err := os.ReadFile(name)
 		require.NoError(t, err)
 		require.JSONEq(t, string(fixture), string(written))
-
-		outputs := fromJSON(t, fixture)
-		outputs["source"].AssetValue().Text = "" // as the engine sends it
-		stored, err := open(r, outputs)
-		require.NoError(t, err)
-		require.Equal(t, record, stored.Record)
-		require.Empty(t, stored.Misfits)
-		requireSameJSON(t, pinnedState, string(stored.JSON))
 	}
 }
 
@@ -219,22 +244,52 @@ func TestEditedOutputsWin(t *testing.T) {
 		"a part of a dynamic value":   {`{"body":[2,"x"]}`, "body", `{"value":[2,"x"],"type":["tuple",["number","string"]]}`, true},
 		"a delta that is not a delta": {`{"__pulumi_raw_state_delta":"x"}`, "conf", `[{"key":"k"}]`, true},
 	}
-	fixture, err := os.ReadFile("testdata/v1-protocol.json")
-	require.NoError(t, err)
-	for name, test := range tests {
-		t.Run(name, func(t *testing.T) {
-			outputs := fromJSON(t, fixture)
-			for key, v := range fromJSON(t, []byte(test.edit)) {
-				outputs[key] = v
-			}
-			stored, err := open(pinned(t, false), outputs)
-			require.NoError(t, err)
-			require.Equal(t, test.warns, len(stored.Misfits) > 0)
-			var attributes map[string]json.RawMessage
-			require.NoError(t, json.Unmarshal(stored.JSON, &attributes))
-			requireSameJSON(t, test.want, string(attributes[test.attribute]))
-		})
+	for _, fixture := range []string{"testdata/v1-protocol.json", "testdata/v1-typed-protocol.json"} {
+		for name, test := range tests {
+			t.Run(fixture+"/"+name, func(t *testing.T) {
+				outputs := readFixture(t, fixture)
+				maps.Copy(outputs, fromJSON(t, []byte(test.edit)))
+				stored, err := open(pinned(t, false), outputs)
+				require.NoError(t, err)
+				require.Equal(t, test.warns, len(stored.Misfits) > 0)
+				var attributes map[string]json.RawMessage
+				require.NoError(t, json.Unmarshal(stored.JSON, &attributes))
+				requireSameJSON(t, test.want, string(attributes[test.attribute]))
+			})
+		}
 	}
+}
+
+func TestAnyEditOfADynamicValueIsFollowed(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		r := resourceOf(t, st.Object(st.Fields{"body": st.Optional(cty.DynamicPseudoType)}), false, nil)
+		sealed := func() resource.PropertyMap {
+			body := cty.ObjectVal(map[string]cty.Value{"type": cty.StringVal("object"), "value": st.DrawValue(t, st.DrawRoot(t))})
+			return fromJSON(t, toJSON(t, seal(r, cty.ObjectVal(map[string]cty.Value{"body": body}), state.Record{}, marshal.NewAssets())))
+		}
+		outputs, edit := sealed(), sealed()["body"]
+		if rapid.Bool().Draw(t, "removed") {
+			edit = resource.NewNullProperty()
+		}
+		isEdited := !edit.DeepEquals(outputs["body"])
+		if isEdited {
+			outputs["body"] = edit
+		}
+		stored, err := open(r, outputs)
+		require.NoError(t, err)
+		require.True(t, !isEdited || len(stored.Misfits) > 0)
+	})
+}
+
+func TestAnEditedMemberOfADynamicValueIsFollowedWithoutDigests(t *testing.T) {
+	r := resourceOf(t, st.Object(st.Fields{"body": st.Optional(cty.DynamicPseudoType)}), false, nil)
+	body := cty.ObjectVal(map[string]cty.Value{"type": cty.StringVal("object"), "n": cty.NumberIntVal(1)})
+	outputs := seal(r, cty.ObjectVal(map[string]cty.Value{"body": body}), state.Record{}, marshal.NewAssets())
+	delete(outputs, marshal.ExtrasKey)
+	outputs["body"].ObjectValue()["n"] = resource.NewProperty(2.0)
+	stored, err := open(r, outputs)
+	require.NoError(t, err)
+	require.Contains(t, string(stored.JSON), `"n":2`)
 }
 
 func TestStateThatCannotBeReadIsRefused(t *testing.T) {

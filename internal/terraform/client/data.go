@@ -39,7 +39,7 @@ func (c Client) ReadDataSource(ctx context.Context, config cty.Value) (cty.Value
 }
 
 func (c Client) result(encoded *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic) (cty.Value, error) {
-	value, err := c.settled(encoded, diagnostics)
+	value, err := c.decodeState(encoded, diagnostics)
 	if err == nil && value.IsNull() {
 		err = errors.New("the provider returned no result, which is a bug in the provider")
 	}

@@ -14,11 +14,16 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/shape"
 )
 
-func (c Client) upgradeIdentity(ctx context.Context, stored *state.Identity) (*tfprotov6.ResourceIdentityData, error) {
+// StoredIdentity is a resource identity in Terraform's JSON form.
+type StoredIdentity struct {
+	Version int64
+	JSON    []byte
+}
+
+func (c Client) upgradeIdentity(ctx context.Context, stored *StoredIdentity) (*tfprotov6.ResourceIdentityData, error) {
 	if stored == nil || c.Entity.Schema.Identity == nil {
 		return nil, nil
 	}
@@ -57,7 +62,7 @@ func (c Client) Identity(object Object) (cty.Value, error) {
 }
 
 // StoredIdentity returns an object's identity as it is stored, or nil if it has none.
-func (c Client) StoredIdentity(object Object) (*state.Identity, error) {
+func (c Client) StoredIdentity(object Object) (*StoredIdentity, error) {
 	identity, err := c.Identity(object)
 	if err != nil || identity.IsNull() {
 		return nil, err
@@ -66,7 +71,7 @@ func (c Client) StoredIdentity(object Object) (*state.Identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &state.Identity{Version: c.Entity.Schema.IdentityVersion, JSON: text}, nil
+	return &StoredIdentity{Version: c.Entity.Schema.IdentityVersion, JSON: text}, nil
 }
 
 func encodeIdentity(identity cty.Value) (*tfprotov6.ResourceIdentityData, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/state"
+	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/normalize"
 )
 
@@ -19,6 +19,14 @@ type Object struct {
 	Value    cty.Value
 	Private  []byte
 	Identity *tfprotov6.ResourceIdentityData
+}
+
+// Stored is an object as a state file holds it, in the schema version that wrote it.
+type Stored struct {
+	Version  int64
+	JSON     []byte
+	Private  []byte
+	Identity *StoredIdentity
 }
 
 // Plan is a provider's answer to a proposed change.
@@ -45,14 +53,14 @@ func (c Client) ValidateResource(ctx context.Context, config cty.Value) error {
 }
 
 // Upgrade brings a stored object to the provider's current schema.
-func (c Client) Upgrade(ctx context.Context, stored *state.Stored) (Object, error) {
+func (c Client) Upgrade(ctx context.Context, stored Stored) (Object, error) {
 	response, err := call(ctx, c.Server.UpgradeResourceState, &tfprotov6.UpgradeResourceStateRequest{
 		TypeName: c.Entity.TerraformName, Version: stored.Version, RawState: &tfprotov6.RawState{JSON: stored.JSON},
 	})
 	if err != nil {
 		return Object{}, err
 	}
-	value, err := c.settled(response.UpgradedState, response.Diagnostics)
+	value, err := c.decodeState(response.UpgradedState, response.Diagnostics)
 	if err == nil && value.IsNull() {
 		err = errors.New("the provider returned no state")
 	}
@@ -63,8 +71,8 @@ func (c Client) Upgrade(ctx context.Context, stored *state.Stored) (Object, erro
 	return Object{Value: value, Private: stored.Private, Identity: identity}, err
 }
 
-// settled decodes a state that is to be planned from. Its absent blocks are empty.
-func (c Client) settled(encoded *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic) (cty.Value, error) {
+// decodeState decodes a state that is to be planned from. Its absent blocks are empty.
+func (c Client) decodeState(encoded *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic) (cty.Value, error) {
 	if err := c.report(diagnostics); err != nil {
 		return cty.NilVal, err
 	}
@@ -81,7 +89,11 @@ func (c Client) Read(ctx context.Context, prior Object) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	value, err := c.settled(response.NewState, response.Diagnostics)
+	value, err := c.decodeState(response.NewState, response.Diagnostics)
+	if err == nil && !value.IsWhollyKnown() {
+		// As in Terraform, an unknown value is stored as null.
+		value = normalize.Blocks(c.Entity.Root.Field, values.Hold(c.Entity.Root, cty.UnknownAsNull(value)))
+	}
 	return Object{Value: value, Private: response.Private, Identity: cmp.Or(response.NewIdentity, prior.Identity)}, err
 }
 

@@ -127,7 +127,7 @@ func (r *Resource) register(program string, preview bool) error {
 	case len(diff.GetReplaces()) > 0 && preview:
 		return r.create(program, true)
 	case len(diff.GetReplaces()) > 0 && diff.GetDeleteBeforeReplace():
-		if err := r.Destroy(); err != nil {
+		if err := r.Delete(); err != nil {
 			return err
 		}
 		return r.create(program, false)
@@ -136,7 +136,7 @@ func (r *Resource) register(program string, preview bool) error {
 		if err := r.create(program, false); err != nil {
 			return err
 		}
-		return old.Destroy()
+		return old.Delete()
 	case diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || r.Failed:
 		return r.update(news, preview)
 	}
@@ -218,8 +218,14 @@ func (r *Resource) Refresh() Changes {
 	return display(r.T, response, sides{old.Outputs, r.Outputs}, sides{old.Inputs, r.Inputs}, true)
 }
 
-// Destroy deletes the object.
+// Destroy deletes the object, in a run of its own.
 func (r *Resource) Destroy() error {
+	r.NewRun()
+	return r.Delete()
+}
+
+// Delete deletes the object, in the run that is under way.
+func (r *Resource) Delete() error {
 	_, err := r.Server.Delete(r.T.Context(), &pulumirpc.DeleteRequest{
 		Urn: string(r.URN), Id: r.ID, Properties: r.hashed(r.Outputs), OldInputs: r.hashed(r.Inputs), Timeout: r.Timeout,
 	})

@@ -17,6 +17,9 @@ type Provider struct {
 	Name string
 	// ResourcePrefix is what the provider's type names start with, less the underscore. It defaults to Name.
 	ResourcePrefix string
+	// Address is the Terraform provider's source, such as registry.terraform.io/hashicorp/aws. A resource that takes
+	// over the state of another type is told it. It defaults to that of HashiCorp's provider of the type's prefix.
+	Address string
 	// Version is the package's semantic version, unless Main is given another. ApplyAutoAliases reads its major part.
 	Version string
 
@@ -36,6 +39,8 @@ type Provider struct {
 
 	// PreConfigureCallback runs before the configuration is validated. It may edit vars.
 	PreConfigureCallback PreConfigureCallback
+	// ReplaceOrder says which half of a replacement comes first.
+	ReplaceOrder ReplaceOrder
 	// RefreshBeforeUpdate sets the option of that name on every resource.
 	RefreshBeforeUpdate bool
 	// PlainDataSourceResults returns the results of data sources without secret marks, for programs whose SDK
@@ -89,6 +94,16 @@ type Provider struct {
 	// computed holds the tokens that ComputeTokens gave, as against the author's own.
 	computed map[memberID]computedToken
 }
+
+// ReplaceOrder is the order of a package's replacements. The resource option deleteBeforeReplace wins over it.
+type ReplaceOrder int
+
+const (
+	// PulumiOrder creates the successor first, unless the two objects are known to be one, or to collide.
+	PulumiOrder ReplaceOrder = iota
+	// TerraformOrder deletes the old object first.
+	TerraformOrder
+)
 
 // PreConfigureCallback inspects or edits a provider's configuration. An error fails it.
 type PreConfigureCallback func(vars resource.PropertyMap, config tfshim.ResourceConfig) error

@@ -26,6 +26,9 @@ type Resource struct {
 	ComputeID ComputeID
 	// DeleteBeforeReplace makes every replacement delete the old object first.
 	DeleteBeforeReplace bool
+	// UniqueNameFields lists the top-level fields, by Terraform or Pulumi name, that together make the object's name
+	// unique. A replacement deletes first if the user has given one of them and none changes.
+	UniqueNameFields []string
 	// RefreshBeforeUpdate reads the object before a change to it is planned, as Terraform does by default.
 	RefreshBeforeUpdate bool
 
