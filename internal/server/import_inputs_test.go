@@ -104,6 +104,23 @@ func TestImportedInputsCreateTheObjectAgain(t *testing.T) {
 			fields: fields{"tier": with(text(), computed, func(s *schema.Schema) { s.ValidateFunc = validation.StringInSlice([]string{"gold"}, false) })},
 			remote: "{tier: legacy}", inputs: "{}",
 		},
+		"rules that are an attribute, with required zeros": {
+			fields: fields{"rule": with(blocks(schema.TypeSet, fields{
+				"port": {Type: schema.TypeInt, Required: true}, "protocol": requiredText(), "note": text(), "self": optional(schema.TypeBool),
+			}), computed, func(s *schema.Schema) { s.ConfigMode = schema.SchemaConfigModeAttr })},
+			remote: `{rule: [{port: 0, protocol: icmp, note: "", self: false}, {port: 22, protocol: tcp, note: ssh, self: false}]}`,
+			inputs: "{rules: [{port: 0, protocol: icmp}, {port: 22, protocol: tcp, note: ssh}]}",
+		},
+		"a plan that demands more than validation": {
+			fields: fields{"runtime": text(), "memory": with(optional(schema.TypeInt), defaultTo(128))},
+			customize: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+				if d.Get("runtime") == "" {
+					return errors.New("runtime must be set")
+				}
+				return nil
+			},
+			remote: "{runtime: go, memory: 128}", inputs: "{runtime: go}",
+		},
 		"a provider that cannot plan a create": {
 			fields: fields{"cidr": with(text(), computed), "enabled": with(optional(schema.TypeBool), defaultTo(true))},
 			customize: func(_ context.Context, d *schema.ResourceDiff, _ any) error {

@@ -70,7 +70,17 @@ func deploy(t *testing.T, p *livetest.Project, program string, want changes) {
 func importInto(t *testing.T, p *livetest.Project, ids map[string]string) string {
 	t.Helper()
 	p.Run("stack", "init", "imported")
+	result, program := importAll(t, p, ids)
+	require.NotContains(t, result.Stdout+result.Stderr, "warning")
+	p.Program(program)
+	p.Preview().Require(t, nil)
+	p.Run("stack", "select", "test")
+	return program
+}
 
+// importAll imports resources of the project's program into its stack, and returns the program that Pulumi generates.
+func importAll(t *testing.T, p *livetest.Project, ids map[string]string) (livetest.Result, string) {
+	t.Helper()
 	// The file that a preview writes names the parameterised package, which `pulumi import TYPE NAME ID` cannot.
 	path := filepath.Join(t.TempDir(), "import.json")
 	p.Preview("--import-file", path)
@@ -93,12 +103,7 @@ func importInto(t *testing.T, p *livetest.Project, ids map[string]string) string
 	writeJSON(t, path, file)
 
 	result, program := p.Import("--file", path)
-	result.Require(t, want)
-	require.NotContains(t, result.Stdout+result.Stderr, "warning")
-	p.Program(program)
-	p.Preview().Require(t, nil)
-	p.Run("stack", "select", "test")
-	return program
+	return result.Require(t, want), program
 }
 
 func readFile(t *testing.T, path string) []byte {

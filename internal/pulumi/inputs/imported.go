@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -19,7 +20,7 @@ import (
 
 // The most calls that Imported makes, whatever the size of the schema or of the object.
 const (
-	MaxPlans       = 6
+	MaxPlans       = 8
 	MaxValidations = 100
 )
 
@@ -153,11 +154,8 @@ func (s *search) inDoubt(d draft) bool {
 // withoutDefaults plans to create the object without the values that the provider may fill in. It then leaves out
 // those that the provider did fill in alike, and writes the zeros that it filled in otherwise.
 func (s *search) withoutDefaults(d draft) draft {
-	probe := s.repair(d.with(false, s.choices.where(func(_ choice, field *shape.Shape) bool {
-		return s.mayBeFilled(field) && !holdsFields(field)
-	})...))
-	planned, ok := s.plan(s.provider.Absent(), probe)
-	if !ok {
+	probe, planned, err := s.probe(d)
+	if err != nil {
 		return d
 	}
 	filled, given := choicesOf(s.root, planned), s.choices.pathsOf(probe.written)
@@ -170,7 +168,7 @@ func (s *search) withoutDefaults(d draft) draft {
 
 	// A computed default may depend on the other inputs, and no plan of an update would show that.
 	if slices.ContainsFunc(defaults, func(c choice) bool { return s.choices[c].field.Computed }) {
-		if planned, ok = s.plan(s.provider.Absent(), lean); !ok {
+		if planned, err = s.plan(s.provider.Absent(), lean); err != nil {
 			return d
 		}
 		if lost := slices.DeleteFunc(defaults, choicesOf(s.root, planned).has); len(lost) > 0 {
@@ -183,14 +181,34 @@ func (s *search) withoutDefaults(d draft) draft {
 	return lean
 }
 
+// probe plans to create the object with as few as it can of the values that the provider may fill in. A plan may
+// demand more than validation does. The second try keeps the fields that the error names, and the third all that are
+// not computed.
+func (s *search) probe(d draft) (probe draft, planned cty.Value, err error) {
+	without := func(isLeftOut func(*shape.Shape) bool) {
+		probe = s.repair(d.with(false, s.choices.where(func(_ choice, field *shape.Shape) bool {
+			return s.mayBeFilled(field) && !holdsFields(field) && isLeftOut(field)
+		})...))
+		planned, err = s.plan(s.provider.Absent(), probe)
+	}
+	if without(func(*shape.Shape) bool { return true }); err != nil {
+		words := word.FindAllString(err.Error(), -1)
+		without(func(field *shape.Shape) bool { return !slices.Contains(words, field.TerraformName) })
+	}
+	if err != nil {
+		without(func(field *shape.Shape) bool { return field.Computed })
+	}
+	return probe, planned, err
+}
+
 // settle amends a draft until the provider plans no change to the object. It returns the draft that came closest,
 // with the properties that still change.
 func (s *search) settle(d draft) (best draft, changing []resource.PropertyKey) {
 	best, bestDistance := d, -1
 	amended := map[choice]bool{}
 	for {
-		planned, ok := s.plan(s.object, d)
-		if !ok {
+		planned, err := s.plan(s.object, d)
+		if err != nil {
 			return best, changing
 		}
 		// An unknown stand-in always plans a change, and makes computed values unknown as well.
@@ -246,8 +264,9 @@ func (s *search) withoutUnknowns(planned cty.Value) cty.Value {
 
 func (s *search) changed(planned cty.Value) (names []resource.PropertyKey) {
 	for i, member := range s.root.Members {
-		after := values.Member(s.root, planned, i)
-		if member.IsConfigurable() && after.IsKnown() && !values.Equal(values.Member(s.root, s.object.Value, i), after) {
+		before, after := values.Member(s.root, s.object.Value, i), values.Member(s.root, planned, i)
+		bothZero := s.isSDK() && values.IsZero(before) && values.IsZero(after)
+		if member.IsConfigurable() && after.IsKnown() && !bothZero && !values.Equal(before, after) {
 			names = append(names, member.Name)
 		}
 	}
@@ -263,17 +282,23 @@ func (s *search) deprecated(d draft) (names []resource.PropertyKey) {
 	return names
 }
 
-// plan returns what the provider plans for a draft. It reports false if the draft is not valid, if the plan fails, or
-// if no plans are left.
-func (s *search) plan(prior client.Object, d draft) (cty.Value, bool) {
-	if !d.isValid() || s.plans == MaxPlans {
-		return cty.NilVal, false
+// plan returns what the provider plans for a draft. A provider may crash on a config that is not valid, so it is
+// given none.
+func (s *search) plan(prior client.Object, d draft) (cty.Value, error) {
+	if !d.isValid() {
+		return cty.NilVal, d.problems
+	}
+	if s.plans == MaxPlans {
+		return cty.NilVal, errors.New("no plans are left")
 	}
 	s.plans++
 	config, _ := s.config(d) // it has been validated
 	config = lifecycle.KeepDynamicTypes(s.root, prior.Value, config)
 	plan, err := s.provider.Plan(s.ctx, prior, lifecycle.Proposed(s.root, prior.Value, config), config)
-	return plan.Value, err == nil && values.Present(plan.Value)
+	if err == nil && !values.Present(plan.Value) {
+		err = errors.New("the provider planned no object")
+	}
+	return plan.Value, err
 }
 
 func (s *search) inputs(d draft) resource.PropertyMap {

@@ -69,8 +69,14 @@ func (s *search) amendments(d draft, problem marshal.Problem) []draft {
 	words := word.FindAllString(problem.Cause, -1)
 	at, blamed := s.fieldAt(problem.Path)
 	isNamed := func(field *shape.Shape) bool { return field == blamed || slices.Contains(words, field.TerraformName) }
-	// A problem's path ends at a set, so its cause may be anywhere inside.
+	// A problem's path ends at a set, so its cause may be any field inside, unless it names some.
 	isInside := func(c choice) bool { return at != "" && strings.HasPrefix(c.path, at+"/") }
+	suspects := s.choices.where(func(_ choice, field *shape.Shape) bool { return isNamed(field) })
+	if slices.ContainsFunc(suspects, isInside) {
+		suspects = slices.DeleteFunc(suspects, func(c choice) bool { return !isInside(c) && c.path != at })
+	} else {
+		suspects = s.choices.where(func(c choice, field *shape.Shape) bool { return isNamed(field) || isInside(c) })
+	}
 
 	// Each edit turns over all the choices of one field that are alike in being written, and in being zero.
 	type kind struct {
@@ -79,10 +85,10 @@ func (s *search) amendments(d draft, problem marshal.Problem) []draft {
 	}
 	edits := map[kind][]choice{}
 	var kinds []kind
-	for _, c := range s.choices.where(func(c choice, field *shape.Shape) bool { return isNamed(field) || isInside(c) }) {
+	for _, c := range suspects {
 		k := kind{c.path, d.written[c], c.isZero()}
-		// An empty string would only get past the validation, and describes nothing.
-		if !k.written && k.zero && s.choices[c].field.Type == cty.String {
+		// At the top level, an empty string would only get past the validation, and describe nothing.
+		if field := s.choices[c].field; !k.written && k.zero && field.Type == cty.String && c.path == "/"+field.TerraformName {
 			continue
 		}
 		if edits[k] == nil {
@@ -93,7 +99,7 @@ func (s *search) amendments(d draft, problem marshal.Problem) []draft {
 	// Of name and name_prefix, or zone and zone_id, the shorter is the one to keep.
 	slices.SortStableFunc(kinds, func(a, b kind) int { return len(b.path) - len(a.path) })
 
-	var addValue, dropHarmless, addZero, standIn, dropValue []draft
+	var addValue, dropZero, addZero, dropComputed, standIn, dropValue []draft
 	for _, k := range kinds {
 		amended := d.with(!k.written, edits[k]...)
 		switch {
@@ -102,9 +108,9 @@ func (s *search) amendments(d draft, problem marshal.Problem) []draft {
 		case !k.written:
 			addZero = append(addZero, amended)
 		case k.zero:
-			dropHarmless = slices.Insert(dropHarmless, 0, amended)
+			dropZero = append(dropZero, amended)
 		case s.choices[edits[k][0]].field.Computed:
-			dropHarmless = append(dropHarmless, amended)
+			dropComputed = append(dropComputed, amended)
 		default:
 			dropValue = append(dropValue, amended)
 		}
@@ -112,7 +118,7 @@ func (s *search) amendments(d draft, problem marshal.Problem) []draft {
 	for _, path := range s.absentSiblings(d, problem.Path, isNamed) {
 		standIn = append(standIn, d.withUnread(path))
 	}
-	return slices.Concat(addValue, dropHarmless, addZero, standIn, dropValue)
+	return slices.Concat(addValue, dropZero, addZero, dropComputed, standIn, dropValue)
 }
 
 // absentSiblings returns the paths of the named attributes that a draft lacks, in the object that holds a path.
