@@ -46,7 +46,11 @@ func (o *operation) plan(prior client.Object, config cty.Value, ignored lifecycl
 	default:
 		breaches = lifecycle.CheckPlan(root, prior.Value, config, c.planned.Value)
 	}
+	if c.planned.Value, err = o.transformPlan(c.planned.Value, config); err != nil {
+		return c, err
+	}
 	c.replacing, strays = lifecycle.Replacing(root, prior.Value, c.planned.Value, c.planned.RequiresReplace)
+	c.replacing = append(c.replacing, lifecycle.Forced(root, prior.Value, c.planned.Value, config, c.planned.Legacy)...)
 	return c, o.blame("an invalid plan", append(breaches, strays...))
 }
 

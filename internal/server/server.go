@@ -55,6 +55,9 @@ type Server struct {
 	journal     atomic.Pointer[journal]
 	importNotes importNotes
 
+	// host is the engine, once it has connected.
+	host atomic.Pointer[provider.HostClient]
+
 	// config is the provider's configuration, once it is configured.
 	config atomic.Pointer[resource.PropertyMap]
 
@@ -103,13 +106,18 @@ func Serve(options Options) error {
 		ended <- provider.MainContext(ctx, options.Package.Name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
 			s.captureStandardLog() // not sooner, as Pulumi's start-up takes it for itself
 			if host != nil {
-				s.logTo(host)
+				s.attach(host)
 				go s.stopWithEngine(ctx, host.EngineConn().Target(), stopServing, func() { ended <- errors.New("the provider did not stop") })
 			}
 			return s, nil
 		})
 	}()
 	return <-ended
+}
+
+func (s *Server) attach(host *provider.HostClient) {
+	s.host.Store(host)
+	s.logTo(host)
 }
 
 // Handshake says what the provider accepts.
@@ -129,7 +137,7 @@ func (s *Server) Attach(_ context.Context, request *pulumirpc.PluginAttach) (*em
 	if err != nil {
 		return nil, fmt.Errorf("attaching to the engine: %w", err)
 	}
-	s.logTo(host)
+	s.attach(host)
 	return &emptypb.Empty{}, nil
 }
 

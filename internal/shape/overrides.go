@@ -57,8 +57,8 @@ func checkOverride(field *tfshim.Field, override *info.Schema) error {
 // Elem gives only its fields and its type.
 func isFieldOnly(elem *info.Schema, single bool) bool {
 	return elem.Name != "" || elem.CSharpName != "" || elem.DeprecationMessage != "" || elem.Omit ||
-		elem.Default != nil || elem.MarkAsOptional != nil || elem.ForcesProviderReplace != nil ||
-		single && (elem.Secret != nil || elem.Transform != nil || elem.Asset != nil || elem.Elem != nil)
+		elem.Default != nil || elem.MarkAsOptional != nil || elem.MarkAsComputedOnly != nil || elem.ForcesProviderReplace != nil ||
+		single && (elem.Secret != nil || elem.ForceNew != nil || elem.Transform != nil || elem.Asset != nil || elem.Elem != nil)
 }
 
 // Suggest returns a clause that proposes the candidate closest to a mistyped name, or "" if none is close.

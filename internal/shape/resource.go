@@ -16,6 +16,8 @@ type Entity struct {
 	TerraformName string
 	Schema        *tfshim.Schema
 	Root          *Shape
+	// Upstream is set in a configuration that has ExtraConfig. It is the part that the Terraform provider knows.
+	Upstream *Entity
 }
 
 // Resource is a compiled resource.

@@ -61,10 +61,19 @@ const (
 	ForceNews
 	Dynamics
 	NestedAttributes
+	AuthorForceNews
 )
 
 // Has reports whether the field, or one below it, has any of the traits.
 func (s *Shape) Has(traits Traits) bool { return s.Contains&traits != 0 }
+
+// AuthorForcesNew reports whether an override makes a change to the field replace its resource.
+func (s *Shape) AuthorForcesNew() bool { return valueOr(s.Info.ForceNew, false) }
+
+// IsInput reports whether the package offers the field to programs. The provider may take more than those.
+func (s *Shape) IsInput() bool {
+	return s.IsConfigurable() && !valueOr(s.Info.MarkAsComputedOnly, false)
+}
 
 // IsPrimitive reports whether the field is a string, a number or a bool.
 func (s *Shape) IsPrimitive() bool { return s.Type.IsPrimitiveType() }
@@ -130,6 +139,11 @@ func (c *compiler) compile(field *tfshim.Field, override *info.Schema) (*Shape, 
 		Flat:   field.IsSequence() && valueOr(override.MaxItemsOne, field.MaxItems == 1),
 		Secret: field.WriteOnly || valueOr(override.Secret, field.Sensitive),
 		Hidden: override.Omit,
+	}
+	if s.AuthorForcesNew() {
+		forced := *field
+		forced.ForceNew = true
+		s.Field = &forced
 	}
 	s.Contains = s.ownTraits()
 
@@ -227,6 +241,7 @@ func (s *Shape) ownTraits() Traits {
 		traitIf(s.Info.Asset != nil, Assets) |
 		traitIf(s.WriteOnly, WriteOnlys) |
 		traitIf(s.ForceNew, ForceNews) |
+		traitIf(s.AuthorForcesNew(), AuthorForceNews) |
 		traitIf(s.Kind == tfshim.Dynamic, Dynamics) |
 		traitIf(s.Form == tfshim.NestedAttribute, NestedAttributes)
 }

@@ -73,6 +73,10 @@ type Field struct {
 	ForceNew bool
 	// HasDefault says that the provider may fill the field in, so that even a Required one can be left out.
 	HasDefault bool
+	// Default is that value, if it is a constant bool, int, float64 or string. It only informs: the provider applies it.
+	Default any
+	// AsksToReplace says that a Framework attribute or block has a RequiresReplace plan modifier of any kind.
+	AsksToReplace bool
 	// Implied marks the id that SDKv2 adds to a resource. Terraform is told that it is Optional too, but the SDK
 	// refuses a value for it.
 	Implied bool

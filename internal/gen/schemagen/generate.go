@@ -14,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 
 	"github.com/trestle-iac/trestle/internal/gen/refcheck"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/shape/history"
 	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -32,6 +33,8 @@ type generator struct {
 	// layouts numbers each distinct object type, and claims holds the type that has each lower-cased token.
 	layouts map[string]int
 	claims  map[string]claim
+	// settings is the provider's configuration, which is generated first.
+	settings *shape.Shape
 	// overrides holds the tokens that authors' overrides name, to explain a reference that does not resolve.
 	overrides []namedToken
 }

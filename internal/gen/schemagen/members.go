@@ -155,10 +155,11 @@ func (g *generator) addFunction(s subject, page docs.Page) error {
 
 // addProvider adds the configuration, both as stack settings and as the provider resource.
 func (g *generator) addProvider() error {
-	config, err := shape.CompileConfig(g.provider)
+	config, err := shape.CompileSettings(g.provider)
 	if err != nil {
 		return err
 	}
+	g.settings = config.Root
 	page, err := docs.FindConfig(g.provider)
 	if err != nil {
 		return err
@@ -215,5 +216,5 @@ func visible(object *shape.Shape) []*shape.Shape {
 }
 
 func configurable(members []*shape.Shape) []*shape.Shape {
-	return slices.DeleteFunc(slices.Clone(members), func(member *shape.Shape) bool { return !member.IsConfigurable() })
+	return slices.DeleteFunc(slices.Clone(members), func(member *shape.Shape) bool { return !member.IsInput() })
 }

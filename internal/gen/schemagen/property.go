@@ -54,7 +54,7 @@ func (at site) enter(member *shape.Shape) site {
 	inner := site{name: at.name + name, path: append(slices.Clip(at.path), member.TerraformName), use: at.use, bare: at.bare}
 	if inner.use == 0 {
 		inner.use = output
-		if member.IsConfigurable() {
+		if member.IsInput() {
 			inner.use = both
 		}
 	}
@@ -113,7 +113,7 @@ func required(members []*shape.Shape, dir direction) []string {
 		if optional := member.Info.MarkAsOptional; optional != nil {
 			isRequired = !*optional
 		}
-		if isRequired {
+		if isRequired && (dir == output || member.IsInput()) {
 			names = append(names, string(member.Name))
 		}
 	}

@@ -58,7 +58,7 @@ func driftedObject(s *shape.Shape, input resource.PropertyMap, prior, fresh cty.
 	updated := resource.PropertyMap{}
 	maps.Copy(updated, input)
 	for i, member := range s.Members {
-		if !member.IsConfigurable() || member.Hidden {
+		if !member.IsInput() || member.Hidden {
 			continue
 		}
 		before := input[keys[member]]

@@ -24,7 +24,7 @@ func written(s *shape.Shape, v cty.Value, choose chooser) resource.PropertyValue
 		choose = likely
 	}
 	return marshal.Input(s, v, func(path string, member *shape.Shape, v cty.Value) bool {
-		if !member.IsConfigurable() || member.Form == tfshim.Block && values.IsEmpty(v) {
+		if !member.IsInput() || member.Form == tfshim.Block && values.IsEmpty(v) {
 			return false
 		}
 		// Left out, a field with a Pulumi-side default would get that default instead.

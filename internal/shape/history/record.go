@@ -10,9 +10,18 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// Record adds this release to the package's history and returns the new contents of its metadata file, or nil if the
-// author has not called ApplyAutoAliases. It builds every schema, so only tfgen calls it.
+// Record returns the new contents of a package's metadata file, or nil if the author has called neither
+// ApplyAutoAliases nor TraverseProperties. It builds every schema, so only tfgen calls it.
 func Record(provider *info.Provider) ([]byte, error) {
+	contents, err := recordRelease(provider)
+	if err != nil || provider.MetadataInfo == nil {
+		return nil, err
+	}
+	return metadata.WithTraversals(provider.MetadataInfo, contents)
+}
+
+// recordRelease adds this release to the package's history, if it keeps one.
+func recordRelease(provider *info.Provider) ([]byte, error) {
 	history := opened(provider)
 	if history == nil {
 		return nil, nil

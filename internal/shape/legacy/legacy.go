@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -19,21 +20,25 @@ type member struct {
 type provider struct {
 	tfshim.Provider
 	realNames map[member]string
+	// ported and ownNames are set in a provider from Port. The second maps a category to the names in Provider.
+	ported   *Ported
+	ownNames *sync.Map
 }
 
 // Add returns a provider in which a resource or data source also has a new name, ending in "_legacy" if that is free.
 func Add(base tfshim.Provider, category tfshim.Category, name string) (tfshim.Provider, string) {
 	p := &provider{Provider: base, realNames: map[member]string{}}
 	if earlier, ok := base.(*provider); ok {
-		p.Provider, p.realNames = earlier.Provider, maps.Clone(earlier.realNames)
+		p.Provider, p.ported, p.ownNames = earlier.Provider, earlier.ported, earlier.ownNames
+		maps.Copy(p.realNames, earlier.realNames)
 	}
 	// A provider that cannot list its names says so when it is first used.
-	names, _ := p.Provider.Names(category)
+	names, _ := p.Names(category)
 	added := name + "_legacy"
-	for n := 2; slices.Contains(names, added) || p.realNames[member{category, added}] != ""; n++ {
+	for n := 2; slices.Contains(names, added); n++ {
 		added = name + "_legacy" + strconv.Itoa(n)
 	}
-	p.realNames[member{category, added}] = name
+	p.realNames[member{category, added}] = RealName(p, category, name)
 	return p, added
 }
 
@@ -41,6 +46,9 @@ func Add(base tfshim.Provider, category tfshim.Category, name string) (tfshim.Pr
 func RealName(p tfshim.Provider, category tfshim.Category, name string) string {
 	if wrapper, ok := p.(*provider); ok {
 		if realName, added := wrapper.realNames[member{category, name}]; added {
+			return realName
+		}
+		if realName, added := wrapper.ported.addedNames()[member{category, name}]; added {
 			return realName
 		}
 	}
@@ -53,13 +61,15 @@ func (p *provider) Names(category tfshim.Category) ([]string, error) {
 		return nil, err
 	}
 	names = slices.Clone(names)
-	for added := range p.realNames {
-		if added.category == category {
-			names = append(names, added.name)
+	for _, realNames := range []map[member]string{p.realNames, p.ported.addedNames()} {
+		for added := range realNames {
+			if added.category == category {
+				names = append(names, added.name)
+			}
 		}
 	}
 	slices.Sort(names)
-	return names, nil
+	return slices.Compact(names), nil
 }
 
 func (p *provider) Schema(category tfshim.Category, name string) (*tfshim.Schema, error) {

@@ -39,6 +39,8 @@ func SectionOf(category tfshim.Category) Section { return sections[category] }
 type File struct {
 	contents []byte
 	history  *History
+	// traversals holds what RecordTraversal has been given, by key.
+	traversals map[string]json.RawMessage
 }
 
 // Holder is a pointer to a struct that embeds a File.

@@ -6,14 +6,16 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// Default fills in an input that the user leaves out. The first source that is set decides: EnvVars (falling back
-// to Value), Value, ComputeDefault, From. A resource keeps the value it was given until it is replaced.
+// Default fills in an input that the user leaves out. The first source that is set decides: EnvVars, then Config
+// (both falling back to Value), Value, ComputeDefault, From. A resource keeps the value it was given until it is replaced.
 //
 // An optional field gets no default if it conflicts with one that the user has set, or, auto-names aside, if the
 // provider deprecates it.
 type Default struct {
 	// EnvVars are read in order. The first that is not empty gives the value.
 	EnvVars []string
+	// Config is the Pulumi name of the provider setting that gives the value. It may be one of ExtraConfig.
+	Config string
 	// Value is a bool, a number or a string.
 	Value any
 	// ComputeDefault returns a plain Go value or a resource.PropertyValue, or nil for no default.

@@ -25,6 +25,8 @@ type Provider struct {
 
 	// Config overrides fields of the provider's configuration.
 	Config map[string]*Schema
+	// ExtraConfig holds the settings that only the Pulumi package has, by name.
+	ExtraConfig map[string]*Config
 	// Resources and DataSources give each member its token and overrides. A member with no token is left out.
 	Resources   map[string]*Resource
 	DataSources map[string]*DataSource
@@ -39,6 +41,10 @@ type Provider struct {
 
 	// PreConfigureCallback runs before the configuration is validated. It may edit vars.
 	PreConfigureCallback PreConfigureCallback
+	// PreConfigureCallbackWithLogger runs just after it.
+	PreConfigureCallbackWithLogger PreConfigureCallbackWithLogger
+	// TransformPlan may edit each planned state, after the provider's plan is checked.
+	TransformPlan PlanTransform
 	// ReplaceOrder says which half of a replacement comes first.
 	ReplaceOrder ReplaceOrder
 	// RefreshBeforeUpdate sets the option of that name on every resource.

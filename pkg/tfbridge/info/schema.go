@@ -43,6 +43,11 @@ type Schema struct {
 	Omit bool
 	// MarkAsOptional says whether the field is optional in the Pulumi schema.
 	MarkAsOptional *bool
+	// MarkAsComputedOnly makes the field an output alone in the Pulumi schema, and keeps it out of imported code. A
+	// callback or a Default may still set it.
+	MarkAsComputedOnly *bool
+	// ForceNew, if true, replaces the resource when the field changes, where the provider would update it.
+	ForceNew *bool
 	// DeprecationMessage deprecates the field, in place of any message of the provider's.
 	DeprecationMessage string
 	// ForcesProviderReplace, on a top-level field of the provider's configuration, replaces all its resources when

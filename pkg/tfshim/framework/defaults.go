@@ -1,6 +1,10 @@
 package framework
 
 import (
+	"context"
+	"reflect"
+	"strings"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/defaults"
 )
@@ -34,4 +38,58 @@ func hasDefault(attribute schema.Attribute) bool {
 		return a.StringDefaultValue() != nil
 	}
 	return false
+}
+
+// constantDefault returns the value of a bool, number or string Default that is one of the Framework's static ones.
+// Any other is the provider's code, which is not run to describe a schema.
+func constantDefault(ctx context.Context, attribute schema.Attribute) any {
+	switch a := attribute.(type) {
+	case schema.BoolAttribute:
+		return constant(ctx, a.Default, defaults.Bool.DefaultBool, func(r defaults.BoolResponse) any { return r.PlanValue.ValueBool() })
+	case schema.StringAttribute:
+		return constant(ctx, a.Default, defaults.String.DefaultString, func(r defaults.StringResponse) any { return r.PlanValue.ValueString() })
+	case schema.Int32Attribute:
+		return constant(ctx, a.Default, defaults.Int32.DefaultInt32, func(r defaults.Int32Response) any { return int(r.PlanValue.ValueInt32()) })
+	case schema.Int64Attribute:
+		return constant(ctx, a.Default, defaults.Int64.DefaultInt64, func(r defaults.Int64Response) any { return int(r.PlanValue.ValueInt64()) })
+	case schema.Float64Attribute:
+		return constant(ctx, a.Default, defaults.Float64.DefaultFloat64, func(r defaults.Float64Response) any { return r.PlanValue.ValueFloat64() })
+	}
+	return nil
+}
+
+func constant[Default, Request, Response any](
+	ctx context.Context, source Default, ask func(Default, context.Context, Request, *Response), value func(Response) any,
+) any {
+	if t := reflect.TypeOf(source); t == nil || !isFrameworks(t, "static") {
+		return nil
+	}
+	var request Request
+	var response Response
+	ask(source, ctx, request, &response)
+	return value(response)
+}
+
+// asksToReplace reports whether an attribute or block has one of the Framework's RequiresReplace plan modifiers. Each
+// type of attribute keeps its modifiers in a slice of its own type.
+func asksToReplace[Member any](member Member) bool {
+	v := reflect.Indirect(reflect.ValueOf(member))
+	if v.Kind() != reflect.Struct {
+		return false
+	}
+	modifiers := v.FieldByName("PlanModifiers")
+	if modifiers.Kind() != reflect.Slice {
+		return false
+	}
+	for _, modifier := range modifiers.Seq2() {
+		if modifier.Kind() == reflect.Interface && !modifier.IsNil() && isFrameworks(modifier.Elem().Type(), "requiresReplace") {
+			return true
+		}
+	}
+	return false
+}
+
+// isFrameworks reports whether a type is the Framework's own, and has a name that starts with a prefix.
+func isFrameworks(t reflect.Type, prefix string) bool {
+	return strings.HasPrefix(t.PkgPath(), "github.com/hashicorp/terraform-plugin-framework/") && strings.HasPrefix(t.Name(), prefix)
 }

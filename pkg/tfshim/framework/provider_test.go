@@ -128,6 +128,7 @@ func TestRecoversWhatTheWireLoses(t *testing.T) {
 	}
 	assert.False(t, fields["ratio"].Integer || items[0].Integer)
 	assert.True(t, fields["total"].HasDefault)
+	assert.Equal(t, 1, fields["total"].Default)
 	assert.False(t, fields["ratio"].HasDefault)
 }
 
@@ -137,7 +138,7 @@ func forget(fields ...*tfshim.Field) {
 		if f == nil {
 			continue
 		}
-		f.Integer, f.HasDefault, f.MaxItems = false, false, 0
+		f.Integer, f.HasDefault, f.Default, f.AsksToReplace, f.MaxItems = false, false, nil, false, 0
 		forget(f.Elem)
 		forget(f.Items...)
 		for _, member := range f.Fields {

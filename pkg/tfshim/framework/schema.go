@@ -59,6 +59,7 @@ func convertBlock(ctx context.Context, block schema.Block) *tfshim.Field {
 	object := convertBlockObject(ctx, nested.GetAttributes(), nested.GetBlocks())
 	field := protoschema.NestBlock(kind, object, protoschema.HasDynamic(object))
 	field.Optional, field.Description, field.Deprecation = true, description(block), block.GetDeprecationMessage()
+	field.AsksToReplace = asksToReplace(block)
 	if field.Kind == tfshim.List {
 		field.MaxItems = maxItems(ctx, block)
 	}
@@ -89,6 +90,7 @@ func convertAttributes[A schema.Attribute](ctx context.Context, form tfshim.Form
 		field.Required, field.Optional, field.Computed = a.IsRequired(), a.IsOptional(), a.IsComputed()
 		field.Sensitive, field.WriteOnly, field.HasDefault = a.IsSensitive(), a.IsWriteOnly(), hasDefault(a)
 		field.Description, field.Deprecation = description(a), a.GetDeprecationMessage()
+		field.Default, field.AsksToReplace = constantDefault(ctx, a), asksToReplace(a)
 		members[name] = field
 	}
 	return &tfshim.Field{Kind: tfshim.Object, Form: form, Fields: members}

@@ -135,7 +135,7 @@ func (o objects) member(path []string, s *schema.Schema, parent tfshim.Form) (*t
 	// Terraform does not look inside an attribute, and nor does the SDK when it clears write-only values.
 	field.WriteOnly = s.WriteOnly && parent != tfshim.Attribute
 	field.Sensitive = field.Sensitive || s.WriteOnly && !field.WriteOnly
-	field.HasDefault = s.Default != nil || s.DefaultFunc != nil
+	field.HasDefault, field.Default = s.Default != nil || s.DefaultFunc != nil, s.Default
 	field.Description, field.Deprecation = schema.SchemaDescriptionBuilder(s), s.Deprecated
 	field.ConflictsWith = conflicts(path, s)
 	switch {
