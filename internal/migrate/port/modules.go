@@ -23,8 +23,7 @@ func (p *Plan) rewriteModules(root string) error {
 		if err != nil {
 			return err
 		}
-		usesBridge := gomod.Requires(parsed, gomod.Path) ||
-			slices.ContainsFunc(parsed.Require, func(r *modfile.Require) bool { return inBridge(r.Mod.Path) })
+		usesBridge := gomod.Requires(parsed, gomod.Path) || slices.ContainsFunc(parsed.Require, isBridge)
 		if !usesBridge && path.Dir(name) == root {
 			return fmt.Errorf("%s requires neither %s nor Trestle, so there is nothing to port", name, bridge)
 		}
@@ -44,8 +43,11 @@ func (p *Plan) rewriteModule(file *modfile.File, usesBridge bool) ([]byte, error
 	if usesBridge {
 		faults = append(faults, p.trestle.AddTo(file))
 	}
+	// The bridge brings in Pulumi's language hosts, often at commits that Go would have to download only to drop them.
+	// Tidying puts back any of Pulumi's modules that is still needed.
+	leavesBridge := slices.ContainsFunc(file.Require, isBridge)
 	for _, required := range file.Require {
-		if inBridge(required.Mod.Path) {
+		if isBridge(required) || leavesBridge && required.Indirect && strings.HasPrefix(required.Mod.Path, "github.com/pulumi/") {
 			faults = append(faults, file.DropRequire(required.Mod.Path))
 		}
 	}
@@ -58,6 +60,8 @@ func (p *Plan) rewriteModule(file *modfile.File, usesBridge bool) ([]byte, error
 	text, err := file.Format()
 	return text, errors.Join(append(faults, err)...)
 }
+
+func isBridge(r *modfile.Require) bool { return inBridge(r.Mod.Path) }
 
 func isDropped(r *modfile.Replace) bool { return r.New.Path == sdkFork || inBridge(r.Old.Path) }
 

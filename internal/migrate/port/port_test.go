@@ -22,7 +22,10 @@ require (
 	example.com/upstream v1.0.0
 )
 
-require example.com/other v1.0.0 // indirect
+require (
+	example.com/other v1.0.0 // indirect
+	github.com/pulumi/pulumi-java v1.0.0 // indirect
+)
 
 replace (
 	example.com/upstream => ../upstream
