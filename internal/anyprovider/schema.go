@@ -3,10 +3,12 @@ package anyprovider
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/trestle-iac/trestle/internal/adapter/schemacache"
 	"github.com/trestle-iac/trestle/internal/gen/schemagen"
@@ -19,13 +21,26 @@ func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag
 	if err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("package schema %s of %v with %s", provider.Version, p.base, stored)
+	forGo := mayBeForGo()
+	name := fmt.Sprintf("package schema %s of %v with %s, for Go: %t", provider.Version, p.base, stored, forGo)
 	return schemacache.Get(name, []schemacache.Binary{p.self, p.build}, func() ([]byte, error) {
-		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored})
+		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}, forGo)
 	}, func(err error) { log(diag.Debug, "the package's schema is not cached: "+err.Error()) })
 }
 
-func generate(provider *info.Provider, parameterization *pschema.ParameterizationSpec) ([]byte, error) {
+// mayBeForGo reports whether the schema may go to Pulumi's Go generator, which fails on some names of properties.
+// A request does not say. The project's runtime does, and programs in other languages keep their types.
+func mayBeForGo() bool {
+	folder, _ := os.Getwd()
+	path, err := workspace.DetectProjectPathFrom(folder)
+	if err != nil || path == "" {
+		return true
+	}
+	project, err := workspace.LoadProject(path)
+	return err != nil || project.Runtime.Name() == "go"
+}
+
+func generate(provider *info.Provider, parameterization *pschema.ParameterizationSpec, forGo bool) ([]byte, error) {
 	// Most of what generation allocates stays in use to its end, so frequent collections find little.
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	spec, err := schemagen.Generate(provider.Name, provider.Version, provider, nil)
@@ -34,6 +49,9 @@ func generate(provider *info.Provider, parameterization *pschema.Parameterizatio
 	}
 	spec.Parameterization = parameterization
 	liftMethodResults(&spec)
+	if forGo {
+		schemagen.UntypeForGo(&spec)
+	}
 	return json.Marshal(spec)
 }
 

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -71,7 +70,7 @@ func (s sdk) generate(extra map[string][]byte) (files map[string][]byte, err err
 	case s.language == "python":
 		return python.GeneratePackage(s.tool, s.pkg, extra, nil)
 	}
-	files, err = gogen.GeneratePackage(s.tool, s.pkg, nil)
+	files, err = generateGo(s.tool, s.pkg)
 	for name := range extra {
 		if files[name] != nil {
 			return nil, fmt.Errorf("the overlay %s has the name of a generated file", name)
