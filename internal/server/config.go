@@ -39,7 +39,7 @@ func (s *Server) CheckConfig(ctx context.Context, request *pulumirpc.CheckReques
 		}
 		checked, err := c.checkConfig(entity, news)
 		if err != nil {
-			failures, err := c.failures(err)
+			failures, err := c.inputFailures(err)
 			return &pulumirpc.CheckResponse{Inputs: request.GetNews(), Failures: failures}, err
 		}
 		stored := encodeConfig(checked)
@@ -70,11 +70,12 @@ func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (res
 	if err != nil {
 		return nil, err
 	}
+	err = c.withUnsetSettings(c.client(entity).ValidateProvider(c.ctx, config), entity.Root, filled)
 	// Defaults are stored or not as Pulumi's own bridge does it, so that a stack can go back to it unchanged.
 	if entity.Schema.LinkedSDK {
 		filled = given
 	}
-	return filled, c.client(entity).ValidateProvider(c.ctx, config)
+	return filled, err
 }
 
 // settings decodes the provider's inputs, and returns them without and with the author's defaults.

@@ -132,7 +132,7 @@ func (c *Catalog) ConfigSchema() (*tfshim.Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema of the provider's configuration is not valid: %w", err)
 	}
-	return schema, nil
+	return protoschema.AsConfig(schema), nil
 }
 
 // Function decodes a provider-defined function.

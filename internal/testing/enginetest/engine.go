@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"testing"
 
@@ -117,7 +118,12 @@ func (e *Engine) Invoke(token, args string) (resource.PropertyMap, error) {
 func failed(failures []*pulumirpc.CheckFailure) error {
 	errs := make([]error, len(failures))
 	for i, failure := range failures {
-		errs[i] = errors.New("[" + failure.GetProperty() + "] " + failure.GetReason())
+		property, reason := failure.GetProperty(), failure.GetReason()
+		// Check and CheckConfig name the property in the reason.
+		if rest, named := strings.CutPrefix(reason, "property "); named {
+			property, reason, _ = strings.Cut(rest, ": ")
+		}
+		errs[i] = errors.New("[" + property + "] " + reason)
 	}
 	return errors.Join(errs...)
 }

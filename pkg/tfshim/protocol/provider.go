@@ -135,7 +135,11 @@ func (p *provider) ConfigSchema() (*tfshim.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return new(protoschema.Converter).Schema(all.Provider, nil)
+	schema, err := new(protoschema.Converter).Schema(all.Provider, nil)
+	if err != nil {
+		return nil, err
+	}
+	return protoschema.AsConfig(schema), nil
 }
 
 func (p *provider) Function(name string) (*tfshim.Function, error) {
