@@ -40,9 +40,15 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 		if err != nil {
 			return nil, err
 		}
-		return body(&operation{
-			call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets(), origins: marshal.Origins{},
-		})
+		o := &operation{call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets(), origins: marshal.Origins{}}
+		if compiled.Root.Has(shape.Assets) {
+			o.provider.Server = exactContents{c.catalog.Info.P, o.assets}
+		}
+		response, err := body(o)
+		if err != nil && compiled.Root.Has(shape.Defaults) {
+			err = o.explainNames(request, err)
+		}
+		return response, err
 	})
 }
 

@@ -3,12 +3,10 @@ package marshal
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"maps"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -25,23 +23,34 @@ import (
 // The engine sends only an asset's hash to Diff, Read and Delete. A file's path follows from the hash. Contents do
 // not, so those that the provider was last given are kept in state.
 type Assets struct {
-	// Stored holds, by hash, the contents that state has kept.
+	// Stored holds the contents that state has kept, by hash. An archive that is no ZIP file has its extension too.
 	Stored map[string]string
-	// Used holds, by hash, the contents that have been translated.
+	// Used holds the contents that have been translated, by the same keys.
 	Used map[string]string
 
 	sources map[string]resource.PropertyValue
 	// binaries holds the contents that are not UTF-8, by the texts that may stand for them in JSON.
 	binaries map[string]string
+	// exact holds the contents that cty changes by normalising them to Unicode NFC, by what it makes of them.
+	exact map[string]string
+	// paths holds where in the inputs each of those contents was found.
+	paths map[string]resource.PropertyPath
 }
 
 // NewAssets returns an Assets that knows nothing.
 func NewAssets() *Assets {
 	return &Assets{
 		Stored: map[string]string{}, Used: map[string]string{},
-		sources: map[string]resource.PropertyValue{}, binaries: map[string]string{},
+		sources: map[string]resource.PropertyValue{}, binaries: map[string]string{}, exact: map[string]string{},
+		paths: map[string]resource.PropertyPath{},
 	}
 }
+
+// Exact returns the contents that no cty string can hold, by the normalised text that stands for them in values.
+func (a *Assets) Exact() map[string]string { return maps.Clone(a.exact) }
+
+// PathOf returns the path of an input that has some of the Exact contents.
+func (a *Assets) PathOf(contents string) resource.PropertyPath { return a.paths[contents] }
 
 // Hash returns the hash of an asset or archive.
 func Hash(v resource.PropertyValue) string {
@@ -54,34 +63,59 @@ func Hash(v resource.PropertyValue) string {
 // Translate returns the string that the provider takes for an asset or archive. It is unknown if that is the
 // contents, and they are neither given nor stored.
 func (a *Assets) Translate(how info.AssetTranslation, v resource.PropertyValue) (text string, known bool, err error) {
-	write, err := contentsOf(v, cmp.Or(how.Format, archive.ZIPArchive))
+	return a.translate(how, v, false)
+}
+
+// extensions tell apart the formats of one archive, which all have the same hash.
+var extensions = map[archive.Format]string{
+	archive.ZIPArchive: ".zip", archive.TarArchive: ".tar", archive.TarGZIPArchive: ".tar.gz", archive.JARArchive: ".jar",
+}
+
+func (a *Assets) translate(how info.AssetTranslation, v resource.PropertyValue, secret bool) (text string, known bool, err error) {
+	format := cmp.Or(how.Format, archive.ZIPArchive)
+	write, err := contentsOf(v, format)
 	if err != nil {
 		return "", false, err
 	}
-	hash := Hash(v)
-	switch {
-	case how.Kind == info.FileAsset || how.Kind == info.FileArchive:
-		text, err = assetFile(hash, write)
-	case write != nil:
+	hash, extension := Hash(v), ""
+	if v.IsArchive() {
+		extension = extensions[format]
+	}
+	if how.Kind == info.FileAsset || how.Kind == info.FileArchive {
+		text, err = assetFiles.provide(hash, extension, write, secret)
+		a.sources[cty.NormalizeString(text)] = v
+		return text, true, err
+	}
+
+	key := hash + strings.TrimSuffix(extension, extensions[archive.ZIPArchive])
+	if write != nil {
 		var contents bytes.Buffer
 		err = write(&contents)
 		text = contents.String()
-		a.Used[hash] = text
-	default:
-		if text, known = a.Stored[hash]; !known {
-			return "", false, nil
-		}
-		a.Used[hash] = text
+	} else if text, known = a.recall(key, hash); !known {
+		return "", false, nil
 	}
+	a.Used[key] = text
 	normal := cty.NormalizeString(text)
 	a.sources[normal] = v
+	if delete(a.exact, normal); normal != text {
+		a.exact[normal] = text
+	}
 	if !utf8.ValidString(text) {
 		a.binaries[cty.NormalizeString(ValidText(text))] = text
-		if normal != text {
-			err = cmp.Or(err, errors.New("the provider takes these contents as text, and Terraform's Unicode normalisation would damage them"))
-		}
 	}
 	return text, true, err
+}
+
+// recall finds contents that are not given. State from before the keys had extensions has them under the hash alone.
+func (a *Assets) recall(key, hash string) (contents string, found bool) {
+	if contents, found = a.Stored[key]; !found {
+		contents, found = a.Used[key]
+	}
+	if !found {
+		contents, found = a.Stored[hash]
+	}
+	return contents, found
 }
 
 // StandIn returns a text that takes an asset's contents through JSON, for Restore. JSON loses the bytes that are not
@@ -116,6 +150,10 @@ func contentsOf(v resource.PropertyValue, format archive.Format) (func(io.Writer
 		if !source.HasContents() {
 			return nil, nil
 		}
+		// A JAR is a ZIP file. Pulumi copies one, but makes none.
+		if format == archive.JARArchive && !strings.HasSuffix(source.Path+source.URI, extensions[format]) {
+			format = archive.ZIPArchive
+		}
 		return func(w io.Writer) error { return source.Archive(format, w) }, source.EnsureHash()
 	}
 	source := v.AssetValue()
@@ -130,27 +168,4 @@ func contentsOf(v resource.PropertyValue, format archive.Format) (func(io.Writer
 		_, err = io.Copy(w, blob)
 		return errors.Join(err, blob.Close())
 	}, source.EnsureHash()
-}
-
-// assetFile returns the path for a hash, and puts the contents there if they are given and not there yet.
-func assetFile(hash string, write func(io.Writer) error) (string, error) {
-	if _, err := hex.DecodeString(hash); err != nil {
-		return "", errors.New("the asset's hash is not hexadecimal")
-	}
-	path := filepath.Join(os.TempDir(), "pulumi-asset-"+hash)
-	if existing, err := os.Stat(path); write == nil || err == nil && existing.Size() > 0 {
-		return path, nil
-	}
-	// Parallel operations may share an asset, so the file appears whole or not at all.
-	file, err := os.CreateTemp("", "pulumi-partial-asset-")
-	if err != nil {
-		return "", err
-	}
-	if err = errors.Join(write(file), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return "", errors.Join(fmt.Errorf("writing the asset: %w", err), os.Remove(file.Name()))
-	}
-	return path, nil
 }

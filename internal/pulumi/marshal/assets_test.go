@@ -1,31 +1,38 @@
 package marshal_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/asset"
 	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
+	st "github.com/trestle-iac/trestle/internal/testing/shapetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
-func TestContentsAreRefusedOnlyIfNormalisingWouldDamageThem(t *testing.T) {
-	for contents, refused := range map[string]bool{"e\u0301": false, "\xff": false, "\xffe\u0301": true} {
-		path := filepath.Join(t.TempDir(), "contents")
-		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
-		source, err := asset.FromPath(path)
+func TestASecretAssetsFileIsRemoved(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	root, err := shape.Compile(st.Object(st.Fields{"source": st.Optional(cty.String)}), map[string]*info.Schema{"source": {Asset: &info.AssetTranslation{}}})
+	require.NoError(t, err)
+	file := func(text string, secret bool) string {
+		source, err := asset.FromText(text)
 		require.NoError(t, err)
-
-		text, _, err := marshal.NewAssets().Translate(info.AssetTranslation{Kind: info.BytesAsset}, resource.NewProperty(source))
-		if refused {
-			require.ErrorContains(t, err, "would damage them")
-			continue
+		input := resource.NewProperty(source)
+		if secret {
+			input = resource.MakeSecret(input)
 		}
-		require.NoError(t, err)
-		require.Equal(t, contents, text)
+		path, problems := marshal.ToTerraform(root.Member("source"), input, marshal.Typed, nil)
+		require.Empty(t, problems)
+		require.FileExists(t, path.AsString())
+		return path.AsString()
 	}
+	plain, secret := file("plain", false), file("hush", true)
+	require.NoError(t, marshal.RemoveSecretFiles())
+	require.FileExists(t, plain)
+	require.NoFileExists(t, secret)
+	require.Equal(t, secret, file("hush", false), "secrecy does not change what the provider is sent")
 }

@@ -22,7 +22,7 @@ const (
 // primitive converts as Terraform does: anything to a string, and a string to whatever it spells.
 func (e *encoder) primitive(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	if s.Info.Asset != nil && (v.IsAsset() || v.IsArchive()) {
-		text, known, err := e.Assets.Translate(*s.Info.Asset, v)
+		text, known, err := e.Assets.translate(*s.Info.Asset, v, e.visible >= 0)
 		switch {
 		case err != nil:
 			e.fail("%v", err)
@@ -30,7 +30,11 @@ func (e *encoder) primitive(s *shape.Shape, v resource.PropertyValue) cty.Value 
 		case !known:
 			return cty.UnknownVal(cty.String)
 		}
-		return cty.StringVal(text)
+		converted := cty.StringVal(text)
+		if converted.AsString() != text {
+			e.Assets.paths[text] = e.visiblePath()
+		}
+		return converted
 	}
 	if converted, ok := Primitive(s.Kind, v); ok {
 		return converted

@@ -70,6 +70,11 @@ type step struct {
 }
 
 func (e *encoder) fail(format string, args ...any) {
+	e.problems = append(e.problems, Problem{Path: e.visiblePath(), Cause: fmt.Sprintf(format, args...)})
+}
+
+// visiblePath returns as much of the path at hand as may be shown.
+func (e *encoder) visiblePath() resource.PropertyPath {
 	path := make(resource.PropertyPath, 0, len(e.path))
 	for i, step := range e.path {
 		if step.isMapKey && e.visible >= 0 && i >= e.visible {
@@ -81,7 +86,7 @@ func (e *encoder) fail(format string, args ...any) {
 			path = append(path, string(step.key))
 		}
 	}
-	e.problems = append(e.problems, Problem{Path: path, Cause: fmt.Sprintf(format, args...)})
+	return path
 }
 
 func (e *encoder) failAt(key resource.PropertyKey, format string, args ...any) {

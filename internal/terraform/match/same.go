@@ -49,17 +49,24 @@ func Configured(collection *shape.Shape, config, state []cty.Value) []int {
 // Sources pairs the elements of a state or a plan with the configured elements that the provider has only filled in.
 func Sources(collection *shape.Shape, elems, config []cty.Value) []int {
 	p := newPairing(collection.Elem, config, elems)
-	p.byLikeness(unwritten)
+	p.byFilling()
 	return Invert(p.partners, len(elems))
 }
 
 // LikelySources is Sources, and then pairs the elements that the provider seems to have altered.
 func LikelySources(collection *shape.Shape, elems, config []cty.Value) []int {
 	p := newPairing(collection.Elem, config, elems)
-	p.byLikeness(unwritten)
+	p.byFilling()
 	p.byResemblance(collection)
 	p.byElimination()
 	return Invert(p.partners, len(elems))
+}
+
+// byFilling pairs configured elements with what the provider has filled them in to. A provider seldom adds a block,
+// so that is tried last.
+func (p *pairing) byFilling() {
+	p.byLikeness(func(s *shape.Shape, v cty.Value) bool { return unwritten(s, v) && !s.IsBlock() })
+	p.byRule(likeness(p.elem, unwritten))
 }
 
 func (p *pairing) byLikeness(open openness) {
