@@ -27,7 +27,7 @@ func call[Response, Request any](ctx context.Context, p *provider, name string, 
 
 // StopProvider asks the provider to finish its calls early. It does not start a provider only to stop it.
 func (p *provider) StopProvider(ctx context.Context, r *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
-	if child := p.running(); child == nil || child.client.Exited() {
+	if child := p.running(); child == nil || child.exited() {
 		return &tfprotov6.StopProviderResponse{}, nil
 	}
 	return call[tfprotov6.StopProviderResponse](ctx, p, "StopProvider", r)

@@ -23,7 +23,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/adapter/pluginwire"
 )
 
-// child is a provider's process and the connection to it.
+// child is a provider's process and the connection to it. An attached provider has only a path, a conn and a protocol.
 type child struct {
 	path   string
 	output *output
@@ -40,9 +40,12 @@ var handshake = plugin.HandshakeConfig{
 }
 
 // A silent program gets startTime to show that it is a provider, and a second more for each loadRate bytes of it.
-var startTime = 15 * time.Second
+var startTime = time.Minute
 
 const loadRate = 10 << 20
+
+// maxSocketDir leaves room for go-plugin's name for a socket in the 103 bytes that macOS allows its path.
+const maxSocketDir = 103 - len("/plugin4294967295")
 
 func startChild(path string, log func(string)) (*child, error) {
 	stat, err := os.Stat(path)
@@ -63,6 +66,10 @@ func startChild(path string, log func(string)) (*child, error) {
 		GRPCDialOptions:  []grpc.DialOption{grpc.WithIdleTimeout(0)},
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, dir string) (runner.Runner, error) {
 			env := append(logEnvironment(c.path, c.output.level), template.Env...)
+			// The provider then puts its socket in the temporary folder itself, as it does under Terraform.
+			if len(dir) > maxSocketDir {
+				env = append(env, plugin.EnvUnixSocketDir+"=")
+			}
 			socketDir, c.process = dir, newProcess(c.path, env, c.output.stream())
 			return c.process, nil
 		},
@@ -70,6 +77,9 @@ func startChild(path string, log func(string)) (*child, error) {
 	err = c.dial()
 	// The one connection lasts, so its socket can go now. Later, this process may be killed with no time to tidy up.
 	_ = os.RemoveAll(socketDir)
+	if config := c.client.ReattachConfig(); config != nil && len(socketDir) > maxSocketDir && config.Addr.Network() == "unix" {
+		_ = os.Remove(config.Addr.String())
+	}
 	if err != nil {
 		c.close()
 		return nil, c.startError(err)
@@ -87,10 +97,22 @@ func (c *child) dial() error {
 		return errors.New("it does not speak gRPC")
 	}
 	c.conn, c.protocol = grpcClient.Conn, pluginwire.Protocol(c.client.NegotiatedVersion())
-	return client.Ping()
+	// The call opens the connection. A provider need not have the health service that it asks, so any answer will do.
+	if err := client.Ping(); status.Code(err) == codes.Unavailable {
+		return err
+	}
+	return nil
 }
 
-func (c *child) close() { c.client.Kill() }
+func (c *child) close() {
+	if c.client == nil {
+		_ = c.conn.Close()
+		return
+	}
+	c.client.Kill()
+}
+
+func (c *child) exited() bool { return c.client != nil && c.client.Exited() }
 
 func (c *child) startError(err error) error {
 	cause, _, _ := strings.Cut(err.Error(), "\n")
@@ -147,6 +169,9 @@ const exitTime = 5 * time.Second
 func (c *child) explain(err error) error {
 	if status.Code(err) != codes.Unavailable {
 		return err
+	}
+	if c.process == nil {
+		return fmt.Errorf("%s does not answer: %w", c.path, err)
 	}
 	select {
 	case <-c.process.exited:

@@ -43,6 +43,8 @@ func TestMain(m *testing.M) {
 		err = tf5server.Serve("example.test/x/five", func() tfprotov5.ProviderServer {
 			return fake5{downgraded, downgraded.(tfprotov5.ListResourceServer), server}
 		})
+	case "terraform-provider-bare":
+		serveBare(server)
 	case "plugin":
 		var p Provider
 		if p, err = Open(os.Args[1], Options{}); err == nil {

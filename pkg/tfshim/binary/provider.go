@@ -34,8 +34,7 @@ type Provider interface {
 
 type provider struct {
 	*pluginwire.Catalog
-	path string
-	log  func(string)
+	start func() (*child, error)
 
 	mutex sync.Mutex
 	child *child
@@ -58,13 +57,14 @@ func Open(path string, options Options) (Provider, error) {
 	case !stat.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file; give the path of the provider's binary", path)
 	}
-	p := &provider{path: path, log: options.Log}
-	if p.log == nil {
-		p.log = func(string) {}
+	log := options.Log
+	if log == nil {
+		log = func(string) {}
 	}
+	p := &provider{start: func() (*child, error) { return startChild(path, log) }}
 	builds := []schemacache.Binary{schemacache.Identify(path)}
 	schemas, err := schemacache.Get("wire schemas, version 1", builds, p.askSchemas, func(err error) {
-		p.log(fmt.Sprintf("the schema of %s is not cached: %v", path, err))
+		log(fmt.Sprintf("the schema of %s is not cached: %v", path, err))
 	})
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func Open(path string, options Options) (Provider, error) {
 // askSchemas uses a child of its own, since building all schemas leaves a large provider holding much memory. It
 // fails if the provider reports errors with its schemas, so that those are not cached.
 func (p *provider) askSchemas() (pluginwire.Schemas, error) {
-	child, err := startChild(p.path, p.log)
+	child, err := p.start()
 	if err != nil {
 		return pluginwire.Schemas{}, err
 	}
@@ -88,7 +88,7 @@ func (p *provider) askSchemas() (pluginwire.Schemas, error) {
 		_, err = pluginwire.NewCatalog(schemas)
 	}
 	if err != nil {
-		return schemas, fmt.Errorf("reading the schema of %s: %w", p.path, err)
+		return schemas, fmt.Errorf("reading the schema of %s: %w", child.path, err)
 	}
 	return schemas, nil
 }
@@ -99,7 +99,7 @@ func (p *provider) connect() (*child, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.child == nil && p.failure == nil {
-		p.child, p.failure = startChild(p.path, p.log)
+		p.child, p.failure = p.start()
 		// A provider may count on being asked for its schema first, unless it has said otherwise.
 		if p.failure == nil && !p.Capabilities.GetProviderSchemaOptional {
 			_, p.failure = p.child.invokeRaw(context.Background(), "GetProviderSchema")
