@@ -11,7 +11,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// document holds the provider's Terraform schemas and, beside them, the tokens and the names that differ from the rule.
+// document holds the provider's Terraform schemas and, beside them, the tokens and each name that is not plain camel case.
 type document struct {
 	Provider struct {
 		Schema      fields            `json:"schema,omitempty"`
@@ -166,9 +166,8 @@ func (d describer) field(s *shape.Shape) (*field, *override) {
 	if def := s.Info.Default; def != nil {
 		o.Default = &defaultValue{AutoNamed: def.AutoNamed, IsFunc: def.From != nil || def.ComputeDefault != nil, EnvVars: def.EnvVars}
 	}
-	// The converter knows neither that "pulumi" is reserved, nor that a field keeps its Terraform name when a sibling
-	// has taken its Pulumi one.
-	if s.TerraformName == "pulumi" || string(s.Name) == s.TerraformName && shape.CamelCase(s.TerraformName) != s.TerraformName {
+	// The converter's own rules for plurals and for clashes are not Trestle's, so they are left nothing to decide.
+	if string(s.Name) != shape.CamelCase(s.TerraformName) || s.TerraformName != "" && s.IsSequence() && !s.Flat {
 		o.Name = string(s.Name)
 	}
 

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -55,8 +56,25 @@ func TestMarshal(t *testing.T) {
 		"resources": {"x_thing": {"tok": "x:index/thing:Thing", "fields": {
 			"name": {"default": {"autonamed": true, "isFunc": true}},
 			"urn": {"name": "xUrn"},
-			"rule": {"maxItemsOne": false, "element": {"fields": {"port": {"name": "number"}}}}
+			"rule": {"name": "rules", "maxItemsOne": false, "element": {"fields": {"port": {"name": "number"}}}}
 		}}},
 		"dataSources": {"x_thing": {"tok": "x:index/getThing:getThing", "fields": {}}}
 	}`, string(data))
+}
+
+func TestEveryListIsNamed(t *testing.T) {
+	list := &schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}}
+	fields := map[string]*schema.Schema{
+		"group": list, "groups": list, "allowed_zone": list, "plain_name": {Type: schema.TypeString, Optional: true},
+	}
+	data, err := Marshal("x", &info.Provider{
+		Name: "x", Resources: map[string]*info.Resource{"x_thing": {Tok: "x:index/thing:Thing"}},
+		P: sdkv2.NewProvider(&schema.Provider{Schema: fields, ResourcesMap: map[string]*schema.Resource{"x_thing": {Schema: fields}}}),
+	})
+	require.NoError(t, err)
+	var doc document
+	require.NoError(t, json.Unmarshal(data, &doc))
+	want := overrides{"group": {Name: "group"}, "groups": {Name: "groups"}, "allowed_zone": {Name: "allowedZones"}}
+	assert.Equal(t, want, doc.Resources["x_thing"].Fields)
+	assert.Equal(t, want, doc.Config)
 }
