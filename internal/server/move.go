@@ -71,7 +71,7 @@ func (o *operation) move(old *record, source string) (prior, error) {
 	moved := prior{Status: stored.Status, movedFrom: source}
 	moved.Stale, moved.Omitted = true, nil
 	if moved.Object, err = o.provider.Move(o.ctx, o.addressOf(source), source, stored.Stored); err != nil {
-		return prior{}, fmt.Errorf("an alias gives it the state of a %s, which a %s cannot take over; nothing was changed. "+
+		return prior{}, fmt.Errorf("an alias gives it state of the type %s, which %s cannot take over; nothing was changed. "+
 			"Remove the alias to create a new object, or import the old one under the new type: %w", source, o.resource.TerraformName, err)
 	}
 	return moved, nil
