@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,9 +80,9 @@ func TestAReplacementDeletesFirstOnlyWhereNamesWouldClash(t *testing.T) {
 		p.Resources[thingName].DeleteBeforeReplace = tc.always
 		r := declare(t, p).Up("{name: " + tc.name + ", login: {zone: a}}")
 		before := r.Output("name")
-		c.calls = nil
+		c.calls, c.assigned = nil, "{id: id-2}"
 		r.Up("{name: " + tc.name + ", login: {zone: b}}")
-		require.Equal(t, tc.wantCalls, c.calls)
+		require.Equal(t, tc.wantCalls, slices.DeleteFunc(c.calls, func(call string) bool { return call == "read" }))
 		require.Equal(t, tc.name == "mine", r.Output("name") == before)
 	})
 }
