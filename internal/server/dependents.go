@@ -27,7 +27,11 @@ func asksAboutParent(oldInputs, news resource.PropertyMap) (asks bool) {
 func (o *operation) diffDependent(old *record, stored prior, asked resource.PropertyMap) (*pulumirpc.DiffResponse, error) {
 	parents, more := o.journal().takeDoomed()
 	for _, parent := range more {
-		o.about(parent.old).addParent(parents, parent)
+		if parent.old == nil {
+			parents.AddUnseen(parent.inputs)
+		} else {
+			o.about(parent.old).addParent(parents, parent)
+		}
 	}
 	quiet := o.about(old)
 	news := parents.Narrow(old.inputs, asked, func(trial resource.PropertyMap) bool {

@@ -15,6 +15,7 @@ import (
 //
 //	Check, Diff                  The program has the resource. If nothing changes, its object stays.
 //	Check, Diff, Check (no olds) The engine has decided to replace it, and checks the successor's inputs.
+//	Check (no olds) alone        It is new, or is replaced by `up --replace` or for a taint.
 //	Create, Delete               The delete is that of a predecessor.
 //	Read, Diff                   A refresh asks what has drifted.
 //	Diff alone                   A parent is about to be deleted and replaced, and the engine asks if this must go too.
@@ -71,6 +72,7 @@ func (r *record) holds(outputs resource.PropertyMap) bool {
 
 // replacement is an object that is to be deleted, and the inputs of its successor.
 type replacement struct {
+	// old is nil if the engine has not shown it.
 	old    *record
 	inputs resource.PropertyMap
 }
@@ -104,6 +106,8 @@ func (j *journal) noteCheck(urn resource.URN, checked resource.PropertyMap, hasO
 		if e.diffed != nil && !hasOlds {
 			e.predecessor, e.current = e.diffed, nil
 			j.replaced[e.diffed.id] = append(j.replaced[e.diffed.id], e)
+		}
+		if !hasOlds {
 			j.doomed = []replacement{{old: e.diffed, inputs: checked}}
 		}
 		e.checked, e.diffed, e.refreshes = checked, nil, nil

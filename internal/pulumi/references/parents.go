@@ -18,6 +18,8 @@ const (
 	// unlikely is for a leaf that is not a string, and matches nothing.
 	unlikely evidence = iota
 	anyString
+	// resemblesOutput is for a leaf that may come from a parent whose state the engine has not shown.
+	resemblesOutput
 	containsValue
 	equalsValue
 	equalsID
@@ -33,6 +35,8 @@ type Parents struct {
 	byText map[string]*parentValue
 	// byWord holds each text under its longest word, for finding it inside a longer one.
 	byWord map[string][]string
+	// unseen holds the inputs of the successor of a parent whose state is not known. It is nil if there is none.
+	unseen Texts
 }
 
 // parentValue is what is known of one text, over all the places in the parents that have it.
@@ -116,7 +120,9 @@ func (p *Parents) judge(leaf resource.PropertyValue) (found evidence, stays bool
 	if !leaf.IsString() {
 		return unlikely, false
 	}
-	found, stays = anyString, false
+	if found = anyString; p.mayComeFromUnseen(text) {
+		found = resemblesOutput
+	}
 	changes := false
 	for word := range strings.FieldsFuncSeq(text, isPunctuation) {
 		for _, part := range p.byWord[word] {

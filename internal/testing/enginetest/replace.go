@@ -30,6 +30,13 @@ func (r *Resource) Doom(program string) {
 	require.NoError(r.T, err)
 }
 
+// DoomUnseen does what the engine does before it deletes a resource for `up --replace`: only a Check for the successor.
+func (r *Resource) DoomUnseen(program string) {
+	r.T.Helper()
+	_, err := r.check(Properties(r.T, program), nil)
+	require.NoError(r.T, err)
+}
+
 // GoesWithParent asks, as the engine does, whether the resource is replaced if some inputs refer to a doomed parent.
 func (r *Resource) GoesWithParent(references ...resource.PropertyKey) bool {
 	r.T.Helper()

@@ -1,0 +1,37 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+)
+
+// "login.zone" forces a replacement, and "login.userName" does not.
+func TestADependentGoesWithAParentThatWasNeverDiffed(t *testing.T) {
+	type dependent struct {
+		program string
+		goes    bool
+	}
+	eachForBoth(t, map[string]dependent{
+		"a random ID in a replacing field": {"{login: {zone: vpc-0a1b2c3d, userName: me}}", true},
+		"a random ID in another":           {"{login: {zone: north, userName: vpc-0a1b2c3d}}", false},
+		"an output made of the name":       {"{login: {zone: 'arn:acme:core-1', userName: me}}", true},
+		"the ID of a survivor beside it":   {"{login: {zone: vpc-0a1b2c3d, userName: key-99887766}}", true},
+		"only a survivor's ID replaces":    {"{login: {zone: key-99887766, userName: plain}}", false},
+		"two that could be the reference":  {"{login: {zone: ami-12345678, userName: vpc-0a1b2c3d}}", false},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc dependent) {
+		c.assigned = "{id: key-99887766}"
+		survivor := declare(t, p).Up("{}")
+		c.assigned = "{id: vpc-0a1b2c3d}"
+		parent := survivor.Declare(thingToken, "parent").Up("{name: core-1}")
+		c.assigned = "{id: child-1}"
+		child := survivor.Declare(thingToken, "child").Up(tc.program)
+
+		parent.NewRun()
+		survivor.Up("{}")
+		parent.DoomUnseen("{name: core-1}")
+		require.Equal(t, tc.goes, child.GoesWithParent("login"))
+	})
+}
