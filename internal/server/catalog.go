@@ -41,7 +41,7 @@ func newCatalog(served Package) *catalog {
 		if c.Info == nil {
 			return nil, errNoProvider
 		}
-		return shape.CompileConfig(c.Info)
+		return shape.CompileSettings(c.Info)
 	})
 	return c
 }

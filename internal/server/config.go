@@ -57,7 +57,7 @@ func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (res
 	if err != nil {
 		return nil, err
 	}
-	if callback := c.catalog.Info.PreConfigureCallback; callback != nil {
+	if callback := c.preConfigure(); callback != nil {
 		edited := marshal.PlainMap(given)
 		if err := callback(edited, configView{entity.Root, filled}); err != nil {
 			return nil, err
@@ -70,7 +70,8 @@ func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (res
 	if err != nil {
 		return nil, err
 	}
-	err = c.withUnsetSettings(c.client(entity).ValidateProvider(c.ctx, config), entity.Root, filled)
+	upstream, config := withoutExtraConfig(entity, config)
+	err = c.withUnsetSettings(c.client(upstream).ValidateProvider(c.ctx, config), upstream.Root, filled)
 	// Defaults are stored or not as Pulumi's own bridge does it, so that a stack can go back to it unchanged.
 	if entity.Schema.LinkedSDK {
 		filled = given
@@ -153,9 +154,10 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 		if err != nil {
 			return nil, err
 		}
+		upstream, config := withoutExtraConfig(entity, config)
 		s.config.Store(&settings)
 		return &pulumirpc.ConfigureResponse{AcceptSecrets: true, SupportsPreview: true, SupportsAutonamingConfiguration: true},
-			c.client(entity).Configure(c.ctx, config)
+			c.client(upstream).Configure(c.ctx, config)
 	})
 }
 
@@ -167,6 +169,7 @@ func (s *Server) Call(ctx context.Context, request *pulumirpc.CallRequest) (*pul
 			return nil, fmt.Errorf("there is no method %q; the only one is %q", request.GetTok(), method)
 		}
 		config, err := configOf(entity.Root, *s.config.Load(), marshal.Stored, nil)
+		_, config = withoutExtraConfig(entity, config)
 		result := marshal.Untyped(config).ObjectValue()
 		maps.DeleteFunc(result, func(_ resource.PropertyKey, v resource.PropertyValue) bool { return v.IsNull() })
 		returned := marshal.Rewrite(resource.NewProperty(result), marshal.Secret)
