@@ -24,6 +24,7 @@ func TestSDKsCompile(t *testing.T) {
 		"testprovider":                   func(t *testing.T, target string) string { return generated(t, testprovider.Info(), target) },
 		"testprovider with awkward text": func(t *testing.T, target string) string { return generated(t, withAwkwardText(), target) },
 	}
+	generators["testprovider with odd keys"] = func(t *testing.T, target string) string { return generated(t, withOddKeys(), target) }
 	for name, generate := range generators {
 		t.Run(name+"/nodejs", func(t *testing.T) {
 			folder := generate(t, "nodejs")

@@ -43,7 +43,7 @@ type site struct {
 
 // enter returns the site of a member of the object at this site.
 func (at site) enter(member *shape.Shape) site {
-	name := string(member.Name)
+	name := typeNamePart(string(member.Name))
 	// The type of a configuration variable has the variable's name as it is.
 	if at.name != "" {
 		if member.IsSequence() && !member.Flat && isObject(innermost(member)) {
