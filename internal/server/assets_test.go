@@ -143,6 +143,20 @@ func (c *cloud) file(object, name string) []byte {
 	return data
 }
 
+func TestASecretAssetsFileDoesNotOutliveTheRun(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		t.Setenv("TMPDIR", t.TempDir())
+		file := &info.Schema{Asset: &info.AssetTranslation{Kind: info.FileAsset}}
+		p.Resources[thingName].Fields = overrides{"password": file, "note": file}
+		r := declare(t, p).Up("{password: !asset hush, note: !asset plain}")
+		require.Equal(t, "hush", string(c.file(c.config, "password")))
+		_, err := r.Server.Cancel(t.Context(), nil)
+		require.NoError(t, err)
+		require.NoFileExists(t, c.path(c.config, "password"))
+		require.FileExists(t, c.path(c.config, "note"))
+	})
+}
+
 func TestAFileLeftAtAnAssetsPathIsNotTrusted(t *testing.T) {
 	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
 		t.Setenv("TMPDIR", t.TempDir())

@@ -15,6 +15,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -97,7 +98,7 @@ func Serve(options Options) error {
 	defer runtime.KeepAlive(heapFloor)
 
 	s := New(options)
-	defer func() { _ = s.leases.closeAll() }() // with the engine gone, there is no one to tell of a failure
+	defer func() { _ = s.release() }() // with the engine gone, there is no one to tell of a failure
 	ctx, stopServing := context.WithCancel(context.Background())
 	defer stopServing()
 	// Serving ends only when every call has, so it is abandoned if the provider of a lost engine does not stop.
@@ -171,6 +172,11 @@ func (s *Server) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, 
 		if c.catalog.Info != nil {
 			err = client.Stop(c.ctx, c.catalog.Info.P)
 		}
-		return &emptypb.Empty{}, errors.Join(err, s.leases.closeAll())
+		return &emptypb.Empty{}, errors.Join(err, s.release())
 	})
+}
+
+// release ends what must not outlive the run: ephemeral resources, and the files of secret assets.
+func (s *Server) release() error {
+	return errors.Join(marshal.RemoveSecretFiles(), s.leases.closeAll())
 }
