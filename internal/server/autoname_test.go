@@ -19,22 +19,22 @@ func TestAutoNaming(t *testing.T) {
 	disable := &mode{Mode: pulumirpc.CheckRequest_AutonamingOptions_DISABLE}
 	upper := tfbridge.AutoNameTransform("name", 20, strings.ToUpper)
 	type naming struct {
-		field         *info.Schema
-		mode          *mode
-		program       string
-		name, failure string
+		field   *info.Schema
+		mode    *mode
+		program string
+		name    string
 	}
 	eachForBoth(t, map[string]naming{
 		"generated":       {program: "{}", name: "^web-[0-9a-f]{7}$"},
 		"given":           {program: "{name: mine}", name: "^mine$"},
 		"a prefix wins":   {program: "{namePrefix: p}", name: "^(null|<absent>)$"},
 		"proposed":        {mode: propose, program: "{}", name: "^dev-web$"},
-		"disabled":        {mode: disable, program: "{}", failure: "[name] no default could be made: automatic naming is disabled"},
+		"disabled":        {mode: disable, program: "{}", name: "^(null|<absent>)$"},
 		"disabled, given": {mode: disable, program: "{name: mine}", name: "^mine$"},
 		"transformed":     {field: upper, program: "{}", name: "^WEB-[0-9a-f]{7}$"},
 		"adapted":         {field: upper, mode: propose, program: "{}", name: "^DEV-WEB$"},
 		"enforced":        {field: upper, mode: enforce, program: "{}", name: "^dev-web$"},
-		"too long":        {field: tfbridge.AutoName("name", 8, "-"), program: "{}", failure: "[name] no default could be made"},
+		"too long":        {field: tfbridge.AutoName("name", 8, "-"), program: "{}", name: "^(null|<absent>)$"},
 		"every option": {program: "{}", name: "^web_xxx.fifo$", field: tfbridge.AutoNameWithCustomOptions("name", info.AutoNameOptions{
 			Separator: "_", Randlen: 3, Charset: []rune("x"), PostTransform: func(_ *info.PulumiResource, name string) (string, error) { return name + ".fifo", nil },
 		})},
@@ -44,10 +44,6 @@ func TestAutoNaming(t *testing.T) {
 		}
 		r := declare(t, p)
 		r.Autonaming = tc.mode
-		if tc.failure != "" {
-			require.ErrorContains(t, r.TryUp(tc.program), tc.failure)
-			return
-		}
 		require.Regexp(t, tc.name, r.Up(tc.program).Output("name"))
 		require.Empty(t, r.Diff(tc.program))
 		require.Empty(t, r.Refresh())

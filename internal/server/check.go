@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -12,20 +11,13 @@ import (
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
-	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
-
-// conflict matches the ways in which the SDK and the Framework's validators say that two attributes exclude each other.
-var conflict = regexp.MustCompile(`Conflicting configuration arguments|Invalid combination of arguments|Invalid Attribute Combination`)
 
 // Check adds Pulumi-side defaults to a resource's inputs, and validates them. No other RPC rejects inputs.
 func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	return operate(ctx, s, request, func(o *operation) (*pulumirpc.CheckResponse, error) {
-		defaults := inputs.Defaults{URN: o.urn, Seed: request.GetRandomSeed(), Old: o.stored(request.GetOlds()), Record: true}
-		if autonaming := request.GetAutonaming(); autonaming != nil {
-			defaults.Autonaming = &info.ComputeDefaultAutonamingOptions{
-				ProposedName: autonaming.GetProposedName(), Mode: info.ComputeDefaultAutonamingOptionsMode(autonaming.GetMode()),
-			}
+		defaults := inputs.Defaults{
+			URN: o.urn, Seed: request.GetRandomSeed(), Old: o.stored(request.GetOlds()), Record: true, Autonaming: o.autonaming(request.GetAutonaming()),
 		}
 		given := o.inputs(request.GetNews())
 		o.tellOfImport(given)
@@ -34,18 +26,11 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 			return nil, err
 		}
 
-		checked, err := o.check(news, defaults)
-		// The protocol does not say what a name conflicts with, so a generated one gives way if that helps.
-		if names, _ := marshal.Defaulted(checked); err != nil && len(names) > 0 && conflict.MatchString(err.Error()) {
-			defaults.SkipAutoNames = true
-			if unnamed, retryErr := o.check(news, defaults); retryErr == nil {
-				checked, err = unnamed, nil
-			}
-		}
+		checked, err := o.checkWithNames(news, defaults)
 		if err == nil {
 			o.journal().noteCheck(o.urn, checked, len(defaults.Old) > 0)
 		}
-		failures, err := o.failures(err)
+		failures, err := o.inputFailures(o.withNameHints(err, checked))
 		return &pulumirpc.CheckResponse{Inputs: wire(checked), Failures: failures}, err
 	})
 }

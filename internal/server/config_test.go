@@ -155,7 +155,7 @@ func TestConfigureAsTerraformDoes(t *testing.T) {
 	}
 	e := enginetest.Start(t, bridged(sdkv2.NewProvider(p)), "{region: a}")
 	_, err := e.CheckConfig("{}")
-	require.EqualError(t, err, "[region] missing required property")
+	require.EqualError(t, err, "[region] missing required property; set it to a string")
 	_, err = e.Server.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: enginetest.Wire(t, enginetest.Properties(t, "{region: nowhere}"))})
 	require.EqualError(t, err, "provider acme: no such region")
 }

@@ -44,7 +44,7 @@ func TestDataSource(t *testing.T) {
 		"a sensitive result":  {args: "{name: other}", result: "{id: id-1, name: other, arn: x/hunter2, password: !secret p4ssw0rd}"},
 		"a secret argument":   {args: "{name: !secret hunter2}", result: "{id: id-1, name: !secret hunter2, arn: !secret x/hunter2, password: !secret p4ssw0rd}"},
 		"an unknown argument": {args: "{name: UNKNOWN}", result: "{}"},
-		"a missing argument":  {args: "{}", failure: "[name] missing required property"},
+		"a missing argument":  {args: "{}", failure: "[name] missing required property; set it to a string"},
 	}, func(t *testing.T, c *cloud, p *info.Provider, tc invocation) {
 		c.remote = "{arn: x/hunter2, password: p4ssw0rd}"
 		p.DataSources = map[string]*info.DataSource{thingName: {Tok: lookupToken}}
@@ -220,7 +220,7 @@ func TestProviderDefinedFunctions(t *testing.T) {
 			"no further arguments": {args: "{putBetween: x}", result: `{result: ""}`},
 			"a secret argument":    {args: "{putBetween: x, words: [!secret a, b]}", result: "{result: !secret axb}"},
 			"an unknown argument":  {args: "{putBetween: x, words: [UNKNOWN]}", result: "{}"},
-			"a missing argument":   {args: "{}", failure: "[putBetween] missing required property"},
+			"a missing argument":   {args: "{}", failure: "[putBetween] missing required property; set it to a string"},
 			"a refused argument":   {args: "{putBetween: !secret hunter2}", failure: "acme:index/join:join: putBetween: [secret] is too long"},
 		},
 		"acme:index/split:split": {

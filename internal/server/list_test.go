@@ -88,7 +88,7 @@ func TestList(t *testing.T) {
 		"an identity, no id":       {query: `{allNames: "?"}`, pages: []string{`{"key":"?"}=?`}},
 		"an identity that differs": {query: `{allNames: "#"}`, pages: []string{`{"key":"other"}=#`}},
 		"an unknown query":         {query: "{allNames: UNKNOWN}", pages: []string{"UNKNOWN"}},
-		"an invalid query":         {query: "{}", pages: []string{""}, failure: thingToken + ": allNames: missing required property"},
+		"an invalid query":         {query: "{}", pages: []string{""}, failure: thingToken + ": allNames: missing required property; set it to a string"},
 		"a failure under way":      {query: "{allNames: a!b}", pages: []string{"a=A"}, failure: thingToken + ": access denied"},
 	}, func(t *testing.T, tc query) {
 		c := newCloud(t)

@@ -25,14 +25,15 @@ import (
 func TestCheckNamesThePathAndTheCause(t *testing.T) {
 	type refusal struct{ program, want string }
 	eachForBoth(t, map[string]refusal{
-		"a misspelt name":      {"{login: {usrName: a}}", `[login.usrName] unknown property; did you mean "userName"?`},
-		"a Terraform name":     {"{name_prefix: a}", `[name_prefix] unknown property; did you mean "namePrefix"?`},
-		"a wrong type":         {"{rules: [{name: a}, {name: b, port: x}]}", "[rules[1].port] expected a number, got a string"},
-		"a missing property":   {"{rules: [{port: 1}]}", "[rules[0].name] missing required property"},
-		"a computed property":  {"{arn: a}", "[arn] this property is computed by the provider, and cannot be set"},
-		"a list for one block": {"{login: [{}]}", "[login] expected an object, got an array"},
-		"an asset for text":    {"{note: !asset a}", "[note] expected a string, got an asset"},
-		"several faults":       {`{size: [], tags: {a.b: {}}}`, "[size] expected a number, got an array\n" + `[tags["a.b"]] expected a string, got an object`},
+		"a misspelt name":     {"{login: {usrName: a}}", `[login.usrName] unknown property; did you mean "userName"?`},
+		"a Terraform name":    {"{name_prefix: a}", `[name_prefix] unknown property; did you mean "namePrefix"?`},
+		"a wrong type":        {"{rules: [{name: a}, {name: b, port: x}]}", "[rules[1].port] expected a number, got a string"},
+		"a missing property":  {"{rules: [{port: 1}]}", "[rules[0].name] missing required property; set it to a string"},
+		"a computed property": {"{arn: a}", "[arn] this property is computed by the provider, and cannot be set; remove it"},
+		"a list for one block": {"{login: [{}]}", "[login] expected an object, got an array; write it without the brackets, as " +
+			"{pinWo: <string>, token: <string>, userName: <string>, zone: <string>}"},
+		"an asset for text": {"{note: !asset a}", "[note] expected a string, got an asset"},
+		"several faults":    {`{size: [], tags: {a.b: {}}}`, "[size] expected a number, got an array\n" + `[tags["a.b"]] expected a string, got an object`},
 	}, func(t *testing.T, _ *cloud, p *info.Provider, tc refusal) {
 		_, err := declare(t, p).Check(tc.program)
 		require.EqualError(t, err, tc.want)

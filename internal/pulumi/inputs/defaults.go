@@ -162,6 +162,9 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 		return before
 	}
 
+	if source.AutoNamed && !member.Required && f.Autonaming != nil && f.Autonaming.Mode == info.ComputeDefaultAutonamingModeDisable {
+		return resource.NewNullProperty()
+	}
 	for _, name := range source.EnvVars {
 		if text := os.Getenv(name); text != "" {
 			return f.fromEnvironment(member, path, name, text)
@@ -179,7 +182,11 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 		v, err = source.From(&info.PulumiResource{URN: f.URN, Properties: marshal.PlainMap(f.inputs), Seed: f.Seed, Autonaming: f.Autonaming})
 	}
 	if err != nil {
-		f.problems = append(f.problems, marshal.Problem{Path: path, Cause: "no default could be made: " + err.Error()})
+		what := "no default could be made"
+		if source.AutoNamed {
+			what = "no name could be generated"
+		}
+		f.problems = append(f.problems, marshal.Problem{Path: path, Cause: what + ": " + err.Error() + "; set this property"})
 		return resource.NewNullProperty()
 	}
 	if property, ok := v.(resource.PropertyValue); ok {

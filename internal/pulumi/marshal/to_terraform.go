@@ -1,6 +1,7 @@
 package marshal
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -98,7 +99,7 @@ func (e *encoder) failAt(key resource.PropertyKey, format string, args ...any) {
 // mismatch returns null in place of a value of the wrong type.
 func (e *encoder) mismatch(s *shape.Shape, want string, got resource.PropertyValue) cty.Value {
 	if e.Mode != Stored {
-		e.fail("expected %s, got %s", want, describe(got))
+		e.fail("expected %s, got %s%s", want, describe(got), rightShape(s, got))
 	}
 	return cty.NullVal(s.Type)
 }
@@ -203,7 +204,7 @@ func (e *encoder) entries(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		}
 		name := cty.NormalizeString(string(key))
 		if _, taken := entries[name]; taken {
-			e.fail("two keys are the same text once normalised to Unicode NFC, as Terraform does")
+			e.fail("two keys are the same text once normalised to Unicode NFC, as Terraform does; remove one")
 		}
 		entries[name] = e.child(step{key: key, isMapKey: true}, s.Elem, e.blockOrValue(s, properties[key]))
 	}
@@ -268,7 +269,7 @@ func (e *encoder) checkNames(s *shape.Shape, properties resource.PropertyMap) {
 		}
 	}
 	for _, key := range strangers {
-		e.failAt(key, "unknown property%s", shape.Suggest(string(key), names))
+		e.failAt(key, "unknown property%s", cmp.Or(shape.Suggest(string(key), names), "; remove it, or use one of "+outline(s, 1)))
 	}
 }
 
@@ -277,9 +278,9 @@ func (e *encoder) checkPresence(member *shape.Shape, v cty.Value, given bool) {
 	missing := !given || member.Form == tfshim.Block && values.IsEmpty(v)
 	switch {
 	case missing && member.Required && !member.HasDefault:
-		e.failAt(member.Name, "missing required property")
+		e.failAt(member.Name, "missing required property; set it to %s", wanted(member))
 	case !v.IsNull() && !member.IsConfigurable():
-		e.failAt(member.Name, "this property is computed by the provider, and cannot be set")
+		e.failAt(member.Name, "this property is computed by the provider, and cannot be set; remove it")
 	}
 }
 

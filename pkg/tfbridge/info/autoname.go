@@ -64,7 +64,7 @@ func (o AutoNameOptions) generate(res *PulumiResource) (string, error) {
 	case res.Autonaming == nil:
 		name, err = o.withSuffix(res)
 	case res.Autonaming.Mode == ComputeDefaultAutonamingModeDisable:
-		return "", errors.New("automatic naming is disabled for this stack, so the name must be given")
+		return "", errors.New("automatic naming is turned off")
 	case res.Autonaming.Mode == ComputeDefaultAutonamingModeEnforce:
 		return res.Autonaming.ProposedName, nil
 	default:

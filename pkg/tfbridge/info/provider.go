@@ -58,6 +58,9 @@ type Provider struct {
 	// Autonaming gives a default to each resource's top-level "name" input that has no entry in Fields.
 	// SetAutonaming sets it.
 	Autonaming *AutoNameOptions
+	// DisableAutonaming stops new names from being generated, whether by Autonaming or by a field's AutoName. A
+	// resource that already has one keeps it, which it would not if those were removed.
+	DisableAutonaming bool
 
 	// Package metadata, copied into the schema.
 	DisplayName       string
