@@ -9,6 +9,7 @@ import (
 
 	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	sdkdiag "github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -121,6 +122,20 @@ func TestImportedInputsCreateTheObjectAgain(t *testing.T) {
 			},
 			remote: "{runtime: go, memory: 128}", inputs: "{runtime: go}",
 		},
+		"a plan that misses a value": {
+			fields: fields{"key": with(text(), computed), "columns": collection(schema.TypeList, schema.TypeString), "tier": with(text(), defaultTo("a"))},
+			customize: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+				if d.Get("key") == "" {
+					return fmt.Errorf("unused: %q", d.Get("columns"))
+				}
+				return nil
+			},
+			remote: "{key: k, columns: [k], tier: a}", inputs: "{key: k, columns: [k]}",
+		},
+		"a block that a read only fills in": {
+			fields: fields{"failover": with(blocks(schema.TypeList, fields{"mode": requiredText()}), computed)},
+			remote: `{failover: [{mode: ""}]}`, inputs: "{}",
+		},
 		"a provider that cannot plan a create": {
 			fields: fields{"cidr": with(text(), computed), "enabled": with(optional(schema.TypeBool), defaultTo(true))},
 			customize: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
@@ -172,6 +187,21 @@ func TestImportWritesADeprecatedValueThatWouldBeCleared(t *testing.T) {
 	forEachSDKAdapter(t, build, func(t *testing.T, c *cloud, p *info.Provider) {
 		c.remote = "{acl: private}"
 		enginetest.RequireProperties(t, c.remote, declare(t, p).Import("id-7").Inputs)
+	})
+}
+
+func TestImportLeavesOutAnEmptyBlockThatWouldGetDefaults(t *testing.T) {
+	build := func(c *cloud) *schema.Resource {
+		thing := c.sdkResource(fields{"health": with(blocks(schema.TypeList, fields{"count": with(text(), defaultTo("1"))}), computed)})
+		thing.ReadContext = func(_ context.Context, d *schema.ResourceData, _ any) sdkdiag.Diagnostics {
+			return sdkdiag.FromErr(d.Set("health", []any{nil}))
+		}
+		return thing
+	}
+	forEachSDKAdapter(t, build, func(t *testing.T, _ *cloud, p *info.Provider) {
+		r := declare(t, p).Import("id-7")
+		enginetest.RequireProperties(t, "{}", r.Inputs)
+		require.Empty(t, r.Diff("{}"))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
@@ -49,7 +50,7 @@ func Imported(ctx context.Context, provider client.Client, object client.Object)
 	d := s.repair(s.firstDraft())
 	var changing []resource.PropertyKey
 	if d.isValid() && s.inDoubt(d) {
-		d, changing = s.settle(s.withoutDefaults(d))
+		d, changing = s.withoutHollowBlocks(s.settle(s.withoutDefaults(d)))
 	}
 	return Description{Inputs: s.inputs(draft{written: d.written}), Unread: d.unread, Deprecated: s.deprecated(d), Changing: changing}
 }
@@ -182,21 +183,20 @@ func (s *search) withoutDefaults(d draft) draft {
 }
 
 // probe plans to create the object with as few as it can of the values that the provider may fill in. A plan may
-// demand more than validation does. The second try keeps the fields that the error names, and the third all that are
-// not computed.
+// demand more than validation does. So the second try keeps what the error mentions, by its name or its quoted value,
+// and the third also keeps all that is not computed.
 func (s *search) probe(d draft) (probe draft, planned cty.Value, err error) {
-	without := func(isLeftOut func(*shape.Shape) bool) {
-		probe = s.repair(d.with(false, s.choices.where(func(_ choice, field *shape.Shape) bool {
-			return s.mayBeFilled(field) && !holdsFields(field) && isLeftOut(field)
+	var complaints string
+	for _, onlyComputed := range []bool{false, false, true} {
+		words := word.FindAllString(complaints, -1)
+		probe = s.repair(d.with(false, s.choices.where(func(c choice, field *shape.Shape) bool {
+			isMentioned := slices.Contains(words, field.TerraformName) || field.Type == cty.String && !c.isZero() && strings.Contains(complaints, c.value)
+			return s.mayBeFilled(field) && !holdsFields(field) && !isMentioned && (field.Computed || !onlyComputed)
 		})...))
-		planned, err = s.plan(s.provider.Absent(), probe)
-	}
-	if without(func(*shape.Shape) bool { return true }); err != nil {
-		words := word.FindAllString(err.Error(), -1)
-		without(func(field *shape.Shape) bool { return !slices.Contains(words, field.TerraformName) })
-	}
-	if err != nil {
-		without(func(field *shape.Shape) bool { return field.Computed })
+		if planned, err = s.plan(s.provider.Absent(), probe); err == nil {
+			break
+		}
+		complaints += err.Error() + "\n"
 	}
 	return probe, planned, err
 }
@@ -250,6 +250,25 @@ func (s *search) suspects(d draft, planned choices, amended map[choice]bool) []c
 		return likeliest
 	}
 	return s.choices.where(isLost)
+}
+
+// withoutHollowBlocks leaves out the changing blocks that have no value in them, if the provider then keeps them as
+// they are. Written, such a block gets the defaults that its read did not give.
+func (s *search) withoutHollowBlocks(d draft, changing []resource.PropertyKey) (draft, []resource.PropertyKey) {
+	lean, remaining := d, slices.Clone(changing)
+	for _, name := range changing {
+		if member := s.root.Member(name); holdsFields(member) && isHollow(s.source.GetAttr(member.TerraformName)) {
+			lean = lean.with(false, choice{"/" + member.TerraformName, someFields})
+			remaining = slices.DeleteFunc(remaining, func(other resource.PropertyKey) bool { return other == name })
+		}
+	}
+	if len(remaining) == len(changing) {
+		return d, changing
+	}
+	if planned, err := s.plan(s.object, s.validate(lean)); err != nil || !slices.Equal(s.changed(planned), remaining) {
+		return d, changing
+	}
+	return lean, remaining
 }
 
 // withoutUnknowns gives each top-level property that has an unknown in it the value that it has in the state.

@@ -26,12 +26,35 @@ func (c choice) isZero() bool { return c.value == zeroValue }
 
 func choiceAt(path string, field *shape.Shape, v cty.Value) choice {
 	switch {
-	case values.IsZero(v):
+	case values.IsZero(v) || isFiller(field, v):
 		return choice{path, zeroValue}
 	case holdsFields(field):
 		return choice{path, someFields}
 	}
 	return choice{path, values.Key(v)}
+}
+
+// isFiller reports whether a value is a block that a read has put in for lack of a real one: it holds nothing, not even
+// what it requires.
+func isFiller(field *shape.Shape, v cty.Value) bool {
+	if field.IsSequence() && values.Present(v) && v.LengthInt() == 1 {
+		return isFiller(field.Elem, v.AsValueSlice()[0])
+	}
+	lacksRequired := false
+	for i, member := range field.Members {
+		value := values.Member(field, v, i)
+		if !values.IsZero(value) {
+			return false
+		}
+		lacksRequired = lacksRequired || member.Required && (value.IsNull() || value.RawEquals(cty.StringVal("")))
+	}
+	return lacksRequired
+}
+
+// isHollow reports whether a value has nothing but zeros in it, at any depth.
+func isHollow(v cty.Value) bool {
+	hasValue := func(part cty.Value) bool { return !isHollow(part) }
+	return values.IsZero(v) || v.IsKnown() && v.CanIterateElements() && !slices.ContainsFunc(v.AsValueSlice(), hasValue)
 }
 
 // holdsFields reports whether a field is an object, or a collection of objects.
