@@ -48,8 +48,7 @@ func TestInputsPastTheLimitAreRefusedBeforeTheCloud(t *testing.T) {
 	news := enginetest.Wire(t, resource.PropertyMap{"note": resource.NewProperty(strings.Repeat("n", 80<<20))})
 	checked, err := r.Server.Check(t.Context(), &pulumirpc.CheckRequest{Urn: string(r.URN), News: news})
 	require.NoError(t, err)
-	require.Equal(t, "note", checked.GetFailures()[0].GetProperty())
-	require.Contains(t, checked.GetFailures()[0].GetReason(), "the inputs take 81 MiB, and the limit for one resource is 80 MiB")
+	require.Contains(t, checked.GetFailures()[0].GetReason(), "property note: the inputs take 81 MiB, and the limit for one resource is 80 MiB")
 	require.Empty(t, c.calls)
 }
 
