@@ -78,6 +78,9 @@ func (s *session) growthTable() {
 				s.growthRow(t, row, c, work)
 			}
 		}
+		if row := "growth/map/" + ignoringHalf.name; c.name == "map" && s.wants(row) {
+			s.growthRow(t, row, c, ignoringHalf)
+		}
 	}
 }
 
