@@ -10,7 +10,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/trestle-iac/trestle/internal/adapter/providerlog"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 )
@@ -23,6 +25,9 @@ type call struct {
 	urn     resource.URN
 	// subject names the resource or function in messages. It may be empty.
 	subject string
+	// root is the shape of the request's properties, by which their secrets are learned. It may be nil.
+	root   *shape.Shape
+	masker *secrets.CallMasker
 	// err is the first failure to read the request.
 	err error
 }
@@ -30,10 +35,12 @@ type call struct {
 // handle runs an RPC. Its context is cancelled by Cancel and carries the provider's logs. Its error names the
 // subject and holds no secret, and a panic becomes one.
 func handle[Response any](ctx context.Context, s *Server, urn resource.URN, subject string, body func(*call) (*Response, error)) (response *Response, err error) {
-	ctx, cancel := context.WithCancel(s.withProviderLog(ctx, urn))
+	c := &call{server: s, catalog: s.catalog.Load(), urn: urn, subject: subject, masker: s.masker.ForCall()}
+	ctx, cancel := context.WithCancel(c.withProviderLog(ctx))
 	defer cancel()
 	defer context.AfterFunc(s.running.Load().ctx, cancel)()
-	c := &call{server: s, catalog: s.catalog.Load(), ctx: ctx, urn: urn, subject: subject}
+	defer s.debugLog.flush()
+	c.ctx = ctx
 
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -53,13 +60,19 @@ func (c *call) describe(err error) string {
 	return c.subject + ": " + c.shown(err.Error())
 }
 
-// shown returns a message as it may be sent.
+// shown returns a message as it may be sent. Every error, failure and log line of a call leaves through here, whole.
 func (c *call) shown(message string) string {
-	return marshal.ValidText(c.server.redactor.Redact(message))
+	// The last output of a provider's process may be about any resource.
+	return marshal.ValidText(providerlog.ShortenLastOutput(c.masker.Mask(message), c.server.masker.Mask))
+}
+
+// log writes a message about the call's resource to Pulumi's log.
+func (c *call) log(ctx context.Context, severity diag.Severity, message string) {
+	c.server.send(ctx, severity, c.urn, c.shown(message))
 }
 
 func (c *call) warnf(format string, args ...any) {
-	c.server.log(c.ctx, diag.Warning, c.urn, fmt.Sprintf(format, args...))
+	c.log(c.ctx, diag.Warning, fmt.Sprintf(format, args...))
 }
 
 func (c *call) client(entity *shape.Entity) client.Client {
@@ -81,7 +94,7 @@ func (c *call) failures(err error) ([]*pulumirpc.CheckFailure, error) {
 	}
 	failures := make([]*pulumirpc.CheckFailure, len(problems))
 	for i, problem := range problems {
-		failures[i] = &pulumirpc.CheckFailure{Property: marshal.ValidText(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
+		failures[i] = &pulumirpc.CheckFailure{Property: c.shown(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
 	}
 	return failures, nil
 }

@@ -21,7 +21,8 @@ func (o *operation) changes(c change, olds, oldInputs, news resource.PropertyMap
 			OldOutputs: olds, OldInputs: oldInputs, NewInputs: news, Encoder: o.encoder(),
 		})
 	}
-	for _, name := range secrets.Remarked(root, oldInputs, news, olds) {
+	from := secrets.Sources{Inputs: news, OldInputs: oldInputs, OldOutputs: olds, Settings: o.server.settings.Load()}
+	for _, name := range secrets.SecrecyChanged(root, from) {
 		changes = append(changes, diff.Change{Path: resource.PropertyPath{string(name)}})
 	}
 	return changes

@@ -26,6 +26,10 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 			return nil, err
 		}
 
+		if err := o.placeholderProblems(o.resource.Root, news, defaults.Old).Err(); err != nil {
+			failures, err := o.inputFailures(err)
+			return &pulumirpc.CheckResponse{Inputs: wire(news), Failures: failures}, err
+		}
 		checked, err := o.checkWithNames(news, defaults)
 		if err == nil {
 			o.journal().noteCheck(o.urn, checked, len(defaults.Old) > 0)
@@ -42,7 +46,8 @@ func (o *operation) preCheck(news resource.PropertyMap) (resource.PropertyMap, e
 	}
 	config := *o.server.config.Load()
 	edited, err := callback(o.ctx, marshal.PlainMap(news), marshal.PlainMap(config))
-	return secrets.Collect(news, config).Except(news).MarkCopies(secrets.Carry(news, edited)), err
+	edited, _ = o.mark(o.resource.Root, edited, secrets.Sources{Inputs: news})
+	return edited, err
 }
 
 func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (resource.PropertyMap, error) {

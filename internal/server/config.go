@@ -37,7 +37,7 @@ func (s *Server) CheckConfig(ctx context.Context, request *pulumirpc.CheckReques
 		if c.err != nil {
 			return nil, c.err
 		}
-		checked, err := c.checkConfig(entity, news)
+		checked, err := c.checkConfig(entity, news, c.stored(request.GetOlds()))
 		if err != nil {
 			failures, err := c.inputFailures(err)
 			return &pulumirpc.CheckResponse{Inputs: request.GetNews(), Failures: failures}, err
@@ -52,17 +52,20 @@ func (s *Server) CheckConfig(ctx context.Context, request *pulumirpc.CheckReques
 	})
 }
 
-func (c *call) checkConfig(entity *shape.Entity, news resource.PropertyMap) (resource.PropertyMap, error) {
+func (c *call) checkConfig(entity *shape.Entity, news, olds resource.PropertyMap) (resource.PropertyMap, error) {
 	given, filled, err := c.settings(entity.Root, news)
-	if err != nil {
+	if err = cmp.Or(err, c.placeholderProblems(entity.Root, news, olds).Err()); err != nil {
 		return nil, err
 	}
+	// The engine takes the marks off before CheckConfig, so any setting that the provider quotes may be a secret.
+	c.masker.Suspect(entity.Root, given)
 	if callback := c.preConfigure(); callback != nil {
 		edited := marshal.PlainMap(given)
 		if err := callback(edited, configView{entity.Root, filled}); err != nil {
 			return nil, err
 		}
-		if given, filled, err = c.settings(entity.Root, secrets.Collect(given).MarkCopies(secrets.Carry(given, edited))); err != nil {
+		edited, _ = c.mark(entity.Root, edited, secrets.Sources{Inputs: given})
+		if given, filled, err = c.settings(entity.Root, edited); err != nil {
 			return nil, err
 		}
 	}
@@ -156,6 +159,8 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 		}
 		upstream, config := withoutExtraConfig(entity, config)
 		s.config.Store(&settings)
+		s.settings.Store(secrets.NewSettings(entity.Root, settings))
+		s.masker.LearnSettings(s.settings.Load())
 		return &pulumirpc.ConfigureResponse{AcceptSecrets: true, SupportsPreview: true, SupportsAutonamingConfiguration: true},
 			c.client(upstream).Configure(c.ctx, config)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
@@ -43,7 +44,7 @@ func (o *operation) find(id string, properties, given resource.PropertyMap, limi
 	if err != nil || found.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
-	outputs := o.store(found, state.Status{}, marks{inputs: given, places: []resource.PropertyMap{given, properties}})
+	outputs := o.store(found, state.Status{}, secrets.Sources{Inputs: given, Original: properties})
 	if own := o.idOf(found.Value, outputs, given); own != missingID {
 		id = own
 	}

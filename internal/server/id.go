@@ -13,45 +13,44 @@ import (
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
 
-// The IDs of a resource that has none, and of one whose own would give a secret away.
-const (
-	missingID = "missing ID"
-	secretID  = "secret ID"
-)
-
-// idOf returns the Pulumi ID of an object. Pulumi stores it in clear; the provider is given the one in the outputs.
+// idOf returns the Pulumi ID of an object. It is the real one unless that would give a sensitive field away, since
+// Pulumi stores IDs in clear. The provider is always given the one in the outputs.
 func (o *operation) idOf(value cty.Value, outputs, inputs resource.PropertyMap) string {
-	id := ownID(o.resource, value)
-	if compute := o.resource.Info.ComputeID; compute != nil {
-		computed, err := guard(func() (resource.ID, error) { return compute(o.ctx, marshal.PlainMap(outputs)) })
-		if err == nil && computed == "" {
-			err = errors.New("the ID is empty")
+	root, id := o.resource.Root, o.realID(value, outputs)
+	from := secrets.Sources{Inputs: inputs, Settings: o.server.settings.Load()}
+	switch {
+	case id == missingID:
+	case o.resource.ID != nil && o.resource.ID.Secret && id == ownID(o.resource, value):
+		id = secretID
+	case secrets.IDIsSensitive(root, id, outputs, from):
+		id = secretID
+		o.warnf("this resource's ID holds a secret from a sensitive field, and Pulumi stores IDs in clear, so its ID is %q. "+
+			"Other resources cannot use that; give them %s.", secretID, o.outputsForID(secretID, outputs))
+	default:
+		if shown := secrets.ShownByID(root, id, outputs, from); len(shown) > 0 {
+			o.warnf("this resource's ID holds a secret, from %s. Pulumi stores and shows IDs in clear, so that value "+
+				"is not hidden there.", quotedNames(shown))
 		}
-		if err != nil {
-			o.warnf("ComputeID failed, so the provider's own ID is used: %v", err)
-		} else {
-			id = string(computed)
-		}
 	}
-	sensitive := secrets.Carry(inputs, marshal.Object(marshal.Decoder{}.Value(o.resource.Root, value)))
-	if id == missingID || !secrets.Collect(inputs, sensitive, o.credentials()).Except(inputs).Reveals(id) {
-		return id
-	}
-	if o.resource.ID == nil || !o.resource.ID.Secret {
-		o.warnf("this resource's ID holds a secret, and Pulumi stores IDs in clear, so its ID is %q. "+
-			"If other resources need the ID, do not make the input that it comes from secret.", secretID)
-	}
-	return secretID
+	o.notePlaceholder(id, outputs)
+	return id
 }
 
-// credentials returns the provider's settings with only the sensitive ones marked. A setting that is merely given as
-// a secret, such as a project or a region, is part of most IDs, and hiding those would leave no stack that works.
-func (o *operation) credentials() resource.PropertyMap {
-	config, err := o.catalog.config()
-	if err != nil {
-		return nil
+// realID returns the ID that the author computes, or else the object's own.
+func (o *operation) realID(value cty.Value, outputs resource.PropertyMap) string {
+	compute := o.resource.Info.ComputeID
+	if compute == nil {
+		return ownID(o.resource, value)
 	}
-	return secrets.MarkFields(config.Root, marshal.Plain(resource.NewProperty(*o.server.config.Load()))).ObjectValue()
+	computed, err := guard(func() (resource.ID, error) { return compute(o.ctx, marshal.PlainMap(outputs)) })
+	if err == nil && computed == "" {
+		err = errors.New("the ID is empty")
+	}
+	if err != nil {
+		o.warnf("ComputeID failed, so the provider's own ID is used: %v", err)
+		return ownID(o.resource, value)
+	}
+	return string(computed)
 }
 
 // ownID returns an object's "id" as text.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -40,6 +41,7 @@ func (s *Server) Invoke(ctx context.Context, request *pulumirpc.InvokeRequest) (
 // arguments returns a function's arguments with their defaults and secrets, and the config that they stand for.
 func (c *call) arguments(root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, cty.Value, error) {
 	args, problems := c.withDefaults(inputs.Defaults{}, root, given)
+	problems = append(problems, c.placeholderProblems(root, args, nil)...)
 	config, err := configOf(root, args, marshal.Written, nil)
 	return args, config, cmp.Or(problems.Err(), err)
 }
@@ -71,7 +73,7 @@ func (c *call) invokeEntity(target function, given resource.PropertyMap) (result
 	if target.category == tfshim.EphemeralResources {
 		result = marshal.Rewrite(resource.NewProperty(result), marshal.Secret).ObjectValue()
 	}
-	result, _ = c.mark(result, marksOf(args))
+	result, _ = c.mark(entity.Root, result, secrets.Sources{Inputs: args})
 	if target.category == tfshim.DataSources && c.catalog.Info.PlainDataSourceResults {
 		result = marshal.PlainMap(result)
 	}
@@ -100,5 +102,6 @@ func (c *call) invokeDefined(target function, given resource.PropertyMap) (resul
 	if args.ContainsSecrets() {
 		returned = marshal.Rewrite(returned, marshal.Secret)
 	}
-	return marshal.Object(returned), nil, nil
+	result, _ = c.mark(defined.Result, marshal.Object(returned), secrets.Sources{})
+	return result, nil, nil
 }

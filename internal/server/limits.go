@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -75,11 +76,11 @@ func (o *operation) checkInputSize(inputs resource.PropertyMap) error {
 
 // storeWithin is store for outputs that must reach the engine. While they are too large or too deep for that, it
 // leaves out the attribute most to blame. Such an attribute is taken from the inputs, or read again, when it is needed.
-func (o *operation) storeWithin(limit int, object client.Object, status state.Status, m marks) resource.PropertyMap {
+func (o *operation) storeWithin(limit int, object client.Object, status state.Status, from secrets.Sources) resource.PropertyMap {
 	root := o.resource.Root
 	status.Omitted = nil
 	for {
-		outputs := o.store(object, status, m)
+		outputs := o.store(object, status, from)
 		size, depth := measure(resource.NewProperty(outputs))
 		blamed, most := -1, 0
 		for i, member := range root.Members {

@@ -13,34 +13,40 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
 	"github.com/trestle-iac/trestle/internal/adapter/providerlog"
+	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 )
 
 func (s *Server) logTo(host *provider.HostClient) {
-	logger := Logger(func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) {
+	direct := func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) {
 		// An engine that cannot take a message has gone, and there is no one left to tell.
 		_ = host.Log(ctx, severity, urn, message)
-	})
+	}
+	logger := s.debugLog.before(direct)
 	s.logger.Store(&logger)
 }
 
-// log writes to Pulumi's log, without secrets. A cancelled operation may still have something to say.
+// log writes a message that belongs to no one call to Pulumi's log, without secrets.
 func (s *Server) log(ctx context.Context, severity diag.Severity, urn resource.URN, message string) {
+	s.send(ctx, severity, urn, marshal.ValidText(s.masker.Mask(message)))
+}
+
+// send passes a masked message to the engine. A cancelled operation may still have something to say.
+func (s *Server) send(ctx context.Context, severity diag.Severity, urn resource.URN, masked string) {
 	if logger := s.logger.Load(); logger != nil {
-		(*logger)(context.WithoutCancel(ctx), severity, urn, s.redactor.Redact(message))
+		(*logger)(context.WithoutCancel(ctx), severity, urn, masked)
 	}
 }
 
-// providerLog passes on a line of a linked provider's log. As under Terraform, it is shown only if TF_LOG asks for
-// its level; otherwise it is a debug message, or nothing if it is a trace.
-func (s *Server) providerLog(ctx context.Context, urn resource.URN, level hclog.Level, message string) {
+// severityOf says how a line of a linked provider's log is passed on, if at all. As under Terraform, it is shown only
+// if TF_LOG asks for its level; otherwise it is a debug message, or nothing if it is a trace.
+func severityOf(level hclog.Level) (severity diag.Severity, passed bool) {
 	switch asked := providerlog.Asked(); {
 	case asked != hclog.NoLevel && level >= asked && level >= hclog.Warn:
-		s.log(ctx, diag.Warning, urn, message)
+		return diag.Warning, true
 	case asked != hclog.NoLevel && level >= asked:
-		s.log(ctx, diag.Info, urn, message)
-	case level > hclog.Trace:
-		s.log(ctx, diag.Debug, urn, message)
+		return diag.Info, true
 	}
+	return diag.Debug, level > hclog.Trace
 }
 
 type lineWriter func(line []byte)
@@ -60,16 +66,19 @@ func (s *Server) captureStandardLog() {
 		if prefix := levelPrefix.FindSubmatch(line); prefix != nil && hclog.LevelFromString(string(prefix[1])) != hclog.NoLevel {
 			level = hclog.LevelFromString(string(prefix[1]))
 		}
-		s.providerLog(context.Background(), "", level, strings.TrimSpace(string(line)))
+		if severity, passed := severityOf(level); passed {
+			s.log(context.Background(), severity, "", strings.TrimSpace(string(line)))
+		}
 	}))
 }
 
 // withProviderLog returns a context whose tflog messages reach Pulumi's log.
 // Package tflogtest has the only constructor of a root logger that takes a writer.
-func (s *Server) withProviderLog(ctx context.Context, urn resource.URN) context.Context {
+func (c *call) withProviderLog(ctx context.Context) context.Context {
 	return tflogtest.RootLogger(ctx, lineWriter(func(line []byte) {
-		if message, level, ok := providerlog.Format(line); ok {
-			s.providerLog(ctx, urn, level, message)
+		message, level, ok := providerlog.Format(line)
+		if severity, passed := severityOf(level); ok && passed {
+			c.log(ctx, severity, message)
 		}
 	}))
 }

@@ -40,10 +40,12 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 		if err != nil {
 			return nil, err
 		}
+		c.root = compiled.Root
 		o := &operation{call: c, resource: compiled, provider: c.client(&compiled.Entity), assets: marshal.NewAssets(), origins: marshal.Origins{}}
 		if compiled.Root.Has(shape.Assets) {
 			o.provider.Server = exactContents{c.catalog.Info.P, o.assets}
 		}
+		o.noteStoredPlaceholder(request)
 		response, err := body(o)
 		if err != nil && compiled.Root.Has(shape.Defaults) {
 			err = o.explainNames(request, err)
@@ -55,7 +57,7 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 // withDefaults returns inputs with their defaults, and learns their secrets.
 func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
 	filled, problems := defaults.Apply(c.ctx, root, given)
-	c.server.redactor.Learn(filled)
+	c.masker.Learn(root, filled)
 	return filled, problems
 }
 

@@ -16,28 +16,18 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// marks says where the secrets of some outputs come from, apart from the schema and the provider's configuration.
-type marks struct {
-	inputs resource.PropertyMap
-	// places are marked in the outputs wherever they are secret.
-	places []resource.PropertyMap
-	// former holds secrets that are no longer inputs, though the provider may have kept a copy.
-	former resource.PropertyMap
+// mark puts the secrets back on a result, and returns their texts too. Every RPC's result passes through here.
+func (c *call) mark(root *shape.Shape, result resource.PropertyMap, from secrets.Sources) (resource.PropertyMap, *secrets.Texts) {
+	from.Settings = c.server.settings.Load()
+	marked, texts := secrets.Mark(root, result, from)
+	c.masker.Learn(root, marked)
+	return marked, texts
 }
 
-func marksOf(inputs resource.PropertyMap) marks {
-	return marks{inputs: inputs, places: []resource.PropertyMap{inputs}}
-}
-
-// mark puts secrets back on the way out: where they came in, and wherever the provider has copied them to.
-func (c *call) mark(outputs resource.PropertyMap, m marks) (resource.PropertyMap, *secrets.Texts) {
-	for _, place := range m.places {
-		outputs = secrets.Carry(place, outputs)
-	}
-	texts := secrets.Collect(*c.server.config.Load(), m.inputs, m.former, outputs).Except(m.inputs)
-	outputs = texts.MarkCopies(outputs)
-	c.server.redactor.Learn(outputs)
-	return outputs, texts
+// markInputs marks the secrets in inputs that were made from outputs.
+func (o *operation) markInputs(made, outputs, given resource.PropertyMap) resource.PropertyMap {
+	made, _ = o.mark(o.resource.Root, made, secrets.Sources{Inputs: given, Outputs: outputs})
+	return made
 }
 
 // outputsOf converts a value, with the author's edits.
@@ -53,7 +43,8 @@ func (o *operation) outputsOf(value cty.Value) resource.PropertyMap {
 		o.warnf("TransformOutputs failed, so the outputs are stored as the provider returned them: %v", err)
 		return outputs
 	}
-	return secrets.Collect(outputs).MarkCopies(secrets.Carry(outputs, edited))
+	edited, _ = secrets.Mark(o.resource.Root, edited, secrets.Sources{Original: outputs})
+	return edited
 }
 
 // guard runs an author's callback after the cloud has changed, when no failure may lose the state.
@@ -67,22 +58,23 @@ func guard[Result any](callback func() (Result, error)) (result Result, err erro
 }
 
 // store returns the outputs that hold an object. It cannot fail, as the object may be all that is known of a resource.
-func (o *operation) store(object client.Object, status state.Status, m marks) resource.PropertyMap {
+func (o *operation) store(object client.Object, status state.Status, from secrets.Sources) resource.PropertyMap {
 	value := lifecycle.WithoutWriteOnly(o.resource.Root, object.Value)
 	identity, err := o.provider.StoredIdentity(object)
 	if err != nil {
 		o.warnf("the resource's identity is not stored: %v", err)
 	}
-	outputs, texts := o.mark(o.outputsOf(value), m)
+	outputs, texts := o.mark(o.resource.Root, o.outputsOf(value), from)
 	record := state.Record{Status: status, Version: o.resource.Schema.Version, Private: object.Private, Identity: identity}
 	return state.Seal(o.resource, outputs, value, record, o.assets, texts)
 }
 
 // preview returns the outputs of a plan.
-func (o *operation) preview(planned cty.Value, m marks) resource.PropertyMap {
+func (o *operation) preview(planned cty.Value, from secrets.Sources) resource.PropertyMap {
 	root := o.resource.Root
 	outputs := o.outputsOf(lifecycle.WithoutWriteOnly(root, planned))
-	outputs, _ = o.mark(keepUnknowns(root, resource.NewProperty(m.inputs), resource.NewProperty(outputs)).ObjectValue(), m)
+	outputs = keepUnknowns(root, resource.NewProperty(from.Inputs), resource.NewProperty(outputs)).ObjectValue()
+	outputs, _ = o.mark(root, outputs, from)
 	return outputs
 }
 

@@ -57,7 +57,7 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 	}
 	o.journal().noteRead(o.urn, id, &refreshed{oldInputs: oldInputs, drifted: !values.Equal(stored.Value, fresh.Value)})
 	status := state.Status{Instance: stored.Instance, Tainted: stored.Tainted}
-	outputs := o.storeWithin(maxOutputSize, fresh, status, marks{inputs: oldInputs, places: []resource.PropertyMap{oldInputs, olds}})
+	outputs := o.storeWithin(maxOutputSize, fresh, status, secrets.Sources{Inputs: oldInputs, Original: olds})
 	// Only Read can change an ID, which an update or a state upgrader may have changed before.
 	own := ownID(o.resource, fresh.Value)
 	if own != ownID(o.resource, stored.Value) || o.usesOwnID(id) && own != missingID && own != id {
@@ -68,12 +68,6 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 		drifted = o.markInputs(drifted, outputs, oldInputs)
 	}
 	return o.readResponse(id, outputs, drifted), nil
-}
-
-// markInputs marks the secrets in inputs that were made from outputs.
-func (o *operation) markInputs(made, outputs, given resource.PropertyMap) resource.PropertyMap {
-	made = secrets.MarkFields(o.resource.Root, resource.NewProperty(made)).ObjectValue()
-	return secrets.Collect(outputs).Except(given).MarkCopies(secrets.Carry(given, made))
 }
 
 func (o *operation) readResponse(id string, outputs, inputs resource.PropertyMap) *pulumirpc.ReadResponse {

@@ -91,10 +91,9 @@ func TestStateFollowsSecretMarksWithoutACloudCall(t *testing.T) {
 	})
 }
 
-func TestAnIDDoesNotGiveASecretAway(t *testing.T) {
+func TestAnIDDoesNotGiveASensitiveFieldAway(t *testing.T) {
 	type source struct{ config, program string }
 	eachForBoth(t, map[string]source{
-		"a secret input":         {"{}", "{name: !secret hunter2}"},
 		"a sensitive input":      {"{}", "{password: hunter2}"},
 		"a secret of the config": {"{apiKey: hunter2}", "{}"},
 	}, func(t *testing.T, c *cloud, p *info.Provider, tc source) {
@@ -106,6 +105,102 @@ func TestAnIDDoesNotGiveASecretAway(t *testing.T) {
 		r.RequireHidden("hunter2")
 		require.NoError(t, r.Destroy())
 		require.Equal(t, `"things/hunter2"`, c.member(c.prior, "id"))
+	})
+}
+
+func TestAnyOtherIDIsReal(t *testing.T) {
+	type source struct{ config, program, id, warnedOf string }
+	eachForBoth(t, map[string]source{
+		"a password that is a word": {"{}", "{password: postgres}", "postgres-db-17", ""},
+		"a secret setting":          {"{defaultTags: !secret {region: eu-west-1}}", "{}", "arn/eu-west-1/x", ""},
+		"a secret map":              {"{}", "{tags: !secret {env: production}}", "app-production", `"tags"`},
+		"a secret ARN":              {"{}", "{note: !secret arn/eu-west-1/x}", "arn/eu-west-1/x", `"note"`},
+		"a secret number":           {"{}", "{size: !secret 73519}", "73519", `"size"`},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc source) {
+		c.assigned = fmt.Sprintf("{id: %q}", tc.id)
+		r := enginetest.Start(t, p, tc.config).Declare(thingToken, "web").Up(tc.program)
+		if tc.warnedOf != "" {
+			requireWarning(t, r.Engine, "ID holds a secret, from "+tc.warnedOf)
+		}
+		require.Empty(t, r.Refresh())
+		require.Equal(t, tc.id, r.ID)
+	})
+}
+
+func TestAPlaceholderIDReachesNoProvider(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		dependent := declare(t, p)
+		for program, refused := range map[string]bool{
+			"{note: secret ID}": true, "{tags: {parent: !secret things/secret ID/x}}": true, "{steps: [missing ID]}": true,
+			"{note: the secret ID of a role}": false, `{note: 'throw "missing ID"'}`: false,
+		} {
+			_, err := dependent.Check(program)
+			require.Equal(t, refused, err != nil, "%s: %v", program, err)
+		}
+		require.ErrorContains(t, enginetest.New(t, p).Configure("{defaultTags: {parent: secret ID}}"), `[defaultTags] holds "secret ID"`)
+
+		c.assigned = "{id: db/hunter2, arn: db/hunter2}"
+		parent := dependent.Declare(thingToken, "parent").Up("{password: hunter2}")
+		requireWarning(t, parent.Engine, `give them the output "arn"`)
+		// In a later run, the parent is only diffed.
+		later := under(t, parent, p)
+		require.Empty(t, later.Diff("{password: hunter2}"))
+		for _, e := range []*enginetest.Engine{parent.Engine, later.Engine} {
+			err := e.Declare(thingToken, "child").TryUp("{note: child of " + parent.ID + "}")
+			require.ErrorContains(t, err, `[note] holds "secret ID"`)
+			require.ErrorContains(t, err, "for a "+thingToken+`, use the output "arn"`)
+		}
+		require.Equal(t, []string{"create"}, c.calls)
+	})
+}
+
+func TestAStackThatStoresAPlaceholderKeepsWorking(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		c.assigned = "{id: postgres-db-17}"
+		parent := declare(t, p).Up("{password: postgres}")
+		parent.ID = "secret ID"
+		delete(parent.Outputs, "__trestle") // the release that stored it bound no ID to the outputs
+		require.Empty(t, parent.Diff("{password: postgres}"))
+		require.Empty(t, parent.Up("{password: postgres, size: 1}").Refresh())
+		require.Equal(t, "secret ID", parent.ID)
+
+		child := parent.Declare(thingToken, "child").Up("{name: x}")
+		child.Inputs["name"], child.Outputs["name"] = enginetest.Value(t, "secret ID"), enginetest.Value(t, "secret ID")
+		require.Empty(t, child.Diff("{name: secret ID}"))
+		requireWarning(t, child.Engine, `name: holds "secret ID"`)
+	})
+}
+
+func TestAnInputThatIsLeftOutStaysSecret(t *testing.T) {
+	c := newCloud(t)
+	r := declare(t, c.sdk(fields{"size": optional(schema.TypeInt), "zone": with(text(), func(s *schema.Schema) { s.Computed = true })}))
+	r.Up("{zone: !secret z}").Up("{}").Up("{size: 1}").Up("{size: 2}")
+	require.Empty(t, r.Refresh())
+	require.Equal(t, "!secret z", r.Output("zone"))
+	require.Equal(t, "z", r.Up("{size: 3, zone: z}").Output("zone"))
+}
+
+func TestASettingThatBecomesSecretHidesItsCopies(t *testing.T) {
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		c.assigned = "{arn: arn/eu-west-1/x}"
+		r := enginetest.Start(t, p, "{defaultTags: {region: eu-west-1}}").Declare(thingToken, "web").Up("{}")
+		r.Engine = enginetest.Start(t, p, "{defaultTags: {region: !secret eu-west-1}}")
+		r.Up("{}").RequireHidden("eu-west-1")
+		require.Empty(t, r.Diff("{}"))
+		require.Equal(t, []string{"create"}, c.calls)
+	})
+}
+
+func TestAnErrorIsMaskedThoughTrimmedAndOnlyBeyondChance(t *testing.T) {
+	const key = "-----BEGIN KEY-----\nMIIEvQIBADANBg\n-----END KEY-----\n"
+	forBoth(t, func(t *testing.T, c *cloud, p *info.Provider) {
+		program := fmt.Sprintf("{note: !secret %q, size: !secret 1, tags: !secret {hushkey: not}}", key)
+		c.fail("create", errors.New("hushkey is bad: "+key))
+		r := declare(t, p)
+		require.Regexp(t, `: \[secret] is bad: \[secret]$`, r.TryUp(program).Error())
+
+		c.fail("create", errors.New("subnet 10.0.1.0/24 is not in "+key))
+		require.ErrorContains(t, r.Declare(thingToken, "other").TryUp("{}"), "subnet 10.0.1.0/24 is not in [secret]")
 	})
 }
 
@@ -198,8 +293,9 @@ func TestSecretsThatTheProviderAltersStaySecret(t *testing.T) {
 	each(t, map[string]altered{
 		"newly secret and lower-cased": {"{lower: Hunter2}", "{lower: !secret Hunter2}", "{}", "hunter2"},
 		"newly secret and retyped":     {`{size: "73519"}`, `{size: !secret "73519"}`, "{}", "73519"},
-		"lower-cased into the ID":      {"", "{lower: !secret Hunter2}", "{id: hunter2}", "hunter2"},
-		"a number as the ID":           {"", "{size: !secret 73519}", `{id: "73519"}`, "73519"},
+		"lower-cased into a copy":      {"", "{lower: !secret Hunter2}", "{arn: db/hunter2}", "hunter2"},
+		"a number as text":             {"", "{size: !secret 73519}", `{arn: db/73519}`, "73519"},
+		"in base64":                    {"", "{lower: !secret hunter2}", `{arn: Basic dXNlcjpodW50ZXIy}`, "odW50ZXIy"},
 		"escaped into JSON":            {"", `{lower: !secret "hunter&2"}`, `{arn: '{"pw":"hunter\u00262"}'}`, "hunter"},
 	}, func(t *testing.T, tc altered) {
 		c := newCloud(t)
@@ -213,6 +309,5 @@ func TestSecretsThatTheProviderAltersStaySecret(t *testing.T) {
 			r.Up(tc.before)
 		}
 		r.Up(tc.program).RequireHidden(tc.hidden)
-		r.Take(diag.Warning)
 	})
 }

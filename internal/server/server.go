@@ -38,7 +38,7 @@ type Options struct {
 	Package Package
 	// Log takes messages until the engine attaches. It may be nil.
 	Log Logger
-	// Parameterize, if set, chooses the package at run time. The Logger that it is given redacts secrets.
+	// Parameterize, if set, chooses the package at run time. The Logger that it is given masks secrets.
 	Parameterize func(context.Context, *pulumirpc.ParameterizeRequest, Logger) (Package, error)
 }
 
@@ -49,18 +49,22 @@ type Server struct {
 	options  Options
 	catalog  atomic.Pointer[catalog]
 	logger   atomic.Pointer[Logger]
-	redactor secrets.Redactor
+	debugLog debugBatch
+	masker   *secrets.Masker
 	leases   leases
 
 	// journal is replaced when an engine connects, since a plugin that was started by hand serves many runs.
-	journal     atomic.Pointer[journal]
-	importNotes importNotes
+	journal      atomic.Pointer[journal]
+	importNotes  importNotes
+	placeholders placeholders
 
 	// host is the engine, once it has connected.
 	host atomic.Pointer[provider.HostClient]
 
 	// config is the provider's configuration, once it is configured.
 	config atomic.Pointer[resource.PropertyMap]
+	// settings holds the texts of config, by which its secrets are followed.
+	settings atomic.Pointer[secrets.Settings]
 
 	parameterizing sync.Mutex
 	// running is cancelled, and replaced, by Cancel.
@@ -79,7 +83,7 @@ func newRun() *run {
 
 // New returns a Server. It does no work until it is called.
 func New(options Options) *Server {
-	s := &Server{options: options}
+	s := &Server{options: options, masker: secrets.NewMasker()}
 	s.catalog.Store(newCatalog(options.Package))
 	s.running.Store(newRun())
 	s.journal.Store(newJournal())

@@ -36,7 +36,9 @@ func (c *call) read(onWire *structpb.Struct, maxDepth int) resource.PropertyMap 
 		}
 		properties[resource.PropertyKey(key)] = v
 	}
-	c.server.redactor.Learn(properties)
+	if c.root != nil {
+		c.masker.Learn(c.root, properties)
+	}
 	return properties
 }
 

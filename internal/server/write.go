@@ -28,9 +28,9 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 		if err != nil {
 			return nil, err
 		}
-		marks := marksOf(news)
+		from := secrets.Sources{Inputs: news}
 		if request.GetPreview() {
-			return &pulumirpc.CreateResponse{Properties: wire(o.preview(c.planned.Value, marks))}, nil
+			return &pulumirpc.CreateResponse{Properties: wire(o.preview(c.planned.Value, from))}, nil
 		}
 
 		result, err := o.apply(c, timeout{"create", request.GetTimeout()})
@@ -44,7 +44,7 @@ func (s *Server) Create(ctx context.Context, request *pulumirpc.CreateRequest) (
 		if result.Value.IsNull() {
 			return nil, err
 		}
-		outputs := o.storeWithin(limit, result, state.Status{Instance: rand.Text(), Tainted: err != nil}, marks)
+		outputs := o.storeWithin(limit, result, state.Status{Instance: rand.Text(), Tainted: err != nil}, from)
 		id := o.idOf(result.Value, outputs, news)
 		state.BindID(o.resource, outputs, id)
 		if err != nil {
@@ -80,10 +80,9 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 			return nil, errors.New("the provider now plans to replace this resource, where it had planned an update; " +
 				"nothing was changed, so preview and update again")
 		}
-		marks := marksOf(news)
-		marks.former = secrets.Former(old.inputs, old.outputs, news)
+		from := secrets.Sources{Inputs: news, OldInputs: old.inputs, OldOutputs: old.outputs}
 		if request.GetPreview() {
-			return &pulumirpc.UpdateResponse{Properties: wire(o.preview(c.planned.Value, marks))}, nil
+			return &pulumirpc.UpdateResponse{Properties: wire(o.preview(c.planned.Value, from))}, nil
 		}
 
 		result, limit := c.prior, maxOutputSize
@@ -93,10 +92,9 @@ func (s *Server) Update(ctx context.Context, request *pulumirpc.UpdateRequest) (
 			}
 		}
 		if err != nil {
-			// The result of a failure may hold old values and new ones.
-			marks.places, limit = append(marks.places, old.inputs), maxFailureSize
+			limit = maxFailureSize
 		}
-		outputs := o.storeWithin(limit, result, state.Status{Instance: stored.Instance, Tainted: stored.Tainted, Stale: err != nil}, marks)
+		outputs := o.storeWithin(limit, result, state.Status{Instance: stored.Instance, Tainted: stored.Tainted, Stale: err != nil}, from)
 		state.BindID(o.resource, outputs, old.id)
 		if err != nil {
 			return nil, o.partial(err, old.id, outputs)

@@ -1,6 +1,7 @@
 package providerlog_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/go-hclog"
@@ -24,6 +25,13 @@ func TestAsked(t *testing.T) {
 		t.Setenv("TF_LOG_PROVIDER", c.provider)
 		assert.Equal(t, c.want, providerlog.Asked(), c)
 	}
+}
+
+func TestLastOutputIsMaskedBeforeItIsCut(t *testing.T) {
+	token := strings.Repeat("t", 1100)
+	message := "it ended" + providerlog.LastOutputHeading + "panic: " + token + "\n" + strings.Repeat("x", 1100)
+	shown := providerlog.ShortenLastOutput(message, strings.NewReplacer(token, "#").Replace)
+	assert.Equal(t, "it ended"+providerlog.LastOutputHeading+"panic: #\n"+strings.Repeat("x", 1000), shown)
 }
 
 func TestFormat(t *testing.T) {

@@ -38,8 +38,7 @@ func (d Defaults) Apply(ctx context.Context, root *shape.Shape, inputs resource.
 	f := filler{Defaults: d, root: root, inputs: inputs}
 	filled := f.object(ctx, root, nil, inputs, d.Old)
 	if root.Has(shape.Defaults) {
-		filled = secrets.MarkFields(root, resource.NewProperty(filled)).ObjectValue()
-		filled = secrets.Collect(inputs).Except(inputs).MarkCopies(filled)
+		filled, _ = secrets.Mark(root, filled, secrets.Sources{Inputs: inputs})
 	}
 	return filled, f.problems
 }

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// keptLines and keptWidth bound the output that an error shows.
+	// keptLines bounds the output that an error shows. Lines are kept whole, since a secret that is cut in two can no
+	// longer be masked.
 	keptLines = 40
-	keptWidth = 1000
-	// maxLine is the length at which a line with no end is broken.
+	// maxLine is the length past which a line is left out.
 	maxLine = 1 << 20
 )
 
@@ -47,7 +47,8 @@ func logEnvironment(path string, level hclog.Level) []string {
 
 // stream splits one of the child's streams into lines.
 type stream struct {
-	output  *output
+	output *output
+	// pending is the line so far. It stops growing once it is over maxLine.
 	pending []byte
 	// entry is the level of the plain log entry that the last line belonged to, if it belonged to one.
 	entry hclog.Level
@@ -65,7 +66,10 @@ func (s *stream) Write(data []byte) (int, error) {
 	s.output.mutex.Lock()
 	defer s.output.mutex.Unlock()
 	for part := range bytes.Lines(data) {
-		if s.pending = append(s.pending, part...); bytes.HasSuffix(part, []byte("\n")) || len(s.pending) > maxLine {
+		if len(s.pending) <= maxLine {
+			s.pending = append(s.pending, part...)
+		}
+		if bytes.HasSuffix(part, []byte("\n")) {
 			s.flush()
 		}
 	}
@@ -74,7 +78,11 @@ func (s *stream) Write(data []byte) (int, error) {
 
 func (s *stream) flush() {
 	if line := bytes.TrimRight(s.pending, "\r\n"); len(line) > 0 {
-		s.output.add(line, s.levelOf(line))
+		level := s.levelOf(line)
+		if len(s.pending) > maxLine {
+			line = fmt.Appendf(nil, "%s(a line of over %d bytes is left out)", crashMark.Find(line), maxLine)
+		}
+		s.output.add(line, level)
 	}
 	s.pending = s.pending[:0]
 }
@@ -120,7 +128,7 @@ func (o *output) add(raw []byte, level hclog.Level) {
 	if verbose || (o.crashed && len(o.tail) == keptLines) {
 		return
 	}
-	o.tail = append(o.tail[max(0, len(o.tail)+1-keptLines):], fmt.Sprintf("%.*s", keptWidth, line))
+	o.tail = append(o.tail[max(0, len(o.tail)+1-keptLines):], line)
 }
 
 // last returns the kept lines as the end of a message, or nothing.
@@ -133,5 +141,5 @@ func (o *output) last() string {
 	if len(o.tail) == 0 {
 		return ""
 	}
-	return ". Its last output:\n" + strings.Join(o.tail, "\n")
+	return providerlog.LastOutputHeading + strings.Join(o.tail, "\n")
 }
