@@ -12,6 +12,8 @@ type (
 	DataSourceInfo = info.DataSource
 	// FunctionInfo overrides one provider-defined function.
 	FunctionInfo = info.Function
+	// ActionInfo overrides one action.
+	ActionInfo = info.Action
 	// SchemaInfo overrides one field.
 	SchemaInfo = info.Schema
 	// DefaultInfo fills in an input that the user leaves out.

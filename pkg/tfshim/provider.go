@@ -17,6 +17,8 @@ const (
 	EphemeralResources
 	ListResources
 	Functions
+	// Actions is asked only of an ActionRunner.
+	Actions
 )
 
 // String returns what messages call a member of the category, such as "data source".
@@ -27,10 +29,11 @@ func (c Category) String() string {
 		EphemeralResources: "ephemeral resource",
 		ListResources:      "list resource",
 		Functions:          "function",
+		Actions:            "action",
 	}[c]
 }
 
-// Schema describes a resource, a data source, an ephemeral or list resource, or a provider's configuration.
+// Schema describes a resource, a data source, an ephemeral or list resource, an action, or a provider's configuration.
 type Schema struct {
 	// Root is an Object of Form Block.
 	Root *Field

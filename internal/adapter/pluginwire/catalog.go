@@ -29,12 +29,14 @@ const (
 	fieldMapValue    = 2
 	fieldIdentities  = 1 // of GetResourceIdentitySchemas.Response
 	fieldConfig      = 1 // of GetProviderSchema.Response
+	fieldSchema      = 1 // of ActionSchema
 	fieldBlock       = 2 // of Schema, and of Schema.NestedBlock
 	fieldNestedBlock = 3 // of Schema.Block
 )
 
 var categoryFields = [...]protowire.Number{
 	tfshim.Resources: 2, tfshim.DataSources: 3, tfshim.Functions: 7, tfshim.EphemeralResources: 8, tfshim.ListResources: 9,
+	tfshim.Actions: 11,
 }
 
 // maxDepth bounds the nesting of blocks. The deepest known schema, WAFv2's, has about 20 levels.
@@ -110,6 +112,13 @@ func (c *Catalog) Schema(category tfshim.Category, name string) (*tfshim.Schema,
 	encoded, ok := c.members[category][name]
 	if !ok || category == tfshim.Functions {
 		return nil, protoschema.NotFound(category, name)
+	}
+	if category == tfshim.Actions {
+		parts, _, err := split(encoded, fieldSchema)
+		if err != nil {
+			return nil, fmt.Errorf("the provider's schema of %s is not valid: %w", name, err)
+		}
+		encoded = only(parts[fieldSchema])
 	}
 	var identity *tfprotov6.ResourceIdentitySchema
 	if encoded, ok := c.identities[name]; ok && category == tfshim.Resources {

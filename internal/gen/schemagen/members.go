@@ -25,6 +25,8 @@ func (g *generator) add(s subject) error {
 		return g.addResource(s, page)
 	case tfshim.ListResources:
 		return g.addListInputs(s, page)
+	case tfshim.Actions:
+		return g.addAction(s, page)
 	case tfshim.Functions:
 		return g.addFunction(s, page)
 	default:

@@ -42,9 +42,10 @@ func (g *generator) subjects() ([]subject, error) {
 	functions, functionsErr := mapped(g, tfshim.Functions, g.provider.Functions, known, func(f *info.Function) subject {
 		return subject{token: string(f.Tok)}
 	})
+	actions, actionsErr := g.actions(known)
 	listable, listableErr := g.provider.P.Names(tfshim.ListResources)
-	subjects := slices.Concat(resources, dataSources, ephemerals, functions)
-	if err := errors.Join(resourcesErr, dataSourcesErr, ephemeralsErr, functionsErr, listableErr, g.checkTokens(subjects)); err != nil {
+	subjects := slices.Concat(resources, dataSources, ephemerals, functions, actions)
+	if err := errors.Join(resourcesErr, dataSourcesErr, ephemeralsErr, functionsErr, actionsErr, listableErr, g.checkTokens(subjects)); err != nil {
 		return nil, err
 	}
 	for _, name := range g.provider.IgnoreMappings {

@@ -26,7 +26,11 @@ func recordRelease(provider *info.Provider) ([]byte, error) {
 	if history == nil {
 		return nil, nil
 	}
-	for _, category := range []tfshim.Category{tfshim.Resources, tfshim.DataSources, tfshim.EphemeralResources, tfshim.ListResources} {
+	categories := []tfshim.Category{tfshim.Resources, tfshim.DataSources, tfshim.EphemeralResources, tfshim.ListResources}
+	if len(provider.Actions) > 0 {
+		categories = append(categories, tfshim.Actions)
+	}
+	for _, category := range categories {
 		names, err := provider.P.Names(category)
 		if err != nil {
 			return nil, err
@@ -65,6 +69,8 @@ func overridesOf(provider *info.Provider, category tfshim.Category, name string)
 		return provider.DataSources[name].Fields, provider.DataSources[name].Tok != ""
 	case category == tfshim.EphemeralResources && provider.EphemeralResources[name] != nil:
 		return provider.EphemeralResources[name].Fields, provider.EphemeralResources[name].Tok != ""
+	case category == tfshim.Actions && provider.Actions[name] != nil:
+		return provider.Actions[name].Fields, provider.Actions[name].Tok != ""
 	}
 	return nil, false
 }

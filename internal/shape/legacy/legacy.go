@@ -56,6 +56,9 @@ func RealName(p tfshim.Provider, category tfshim.Category, name string) string {
 }
 
 func (p *provider) Names(category tfshim.Category) ([]string, error) {
+	if _, runsActions := p.Provider.(tfshim.ActionRunner); category == tfshim.Actions && !runsActions {
+		return nil, nil
+	}
 	names, err := p.Provider.Names(category)
 	if err != nil {
 		return nil, err

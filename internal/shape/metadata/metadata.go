@@ -30,6 +30,7 @@ var sections = map[tfshim.Category]Section{
 	tfshim.EphemeralResources: "ephemeralResources",
 	tfshim.ListResources:      "listResources",
 	tfshim.Functions:          "functions",
+	tfshim.Actions:            "actions",
 }
 
 // SectionOf returns the section of a category.

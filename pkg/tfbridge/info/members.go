@@ -10,7 +10,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// entry is a pointer to a value of one of a Provider's four maps of members.
+// entry is a pointer to a value of one of a Provider's maps of members.
 type entry[E any] interface {
 	*E
 	token() *string
@@ -41,6 +41,7 @@ func (p *Provider) members() []member {
 		membersOf(tfshim.DataSources, p.DataSources),
 		membersOf(tfshim.EphemeralResources, p.EphemeralResources),
 		membersOf(tfshim.Functions, p.Functions),
+		membersOf(tfshim.Actions, p.Actions),
 	)
 }
 

@@ -34,6 +34,8 @@ type Provider struct {
 	EphemeralResources map[string]*DataSource
 	// Functions holds the provider-defined functions.
 	Functions map[string]*Function
+	// Actions become resources that run when they are created or changed.
+	Actions map[string]*Action
 	// IgnoreMappings names what is left out on purpose: ComputeTokens gives it no token, and tfgen does not warn.
 	IgnoreMappings []string
 	// MetadataInfo holds the history that ApplyAutoAliases keeps.

@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 		downgraded, _ := tf6to5server.DowngradeServer(context.Background(), func() p6.ProviderServer { return server })
 		server.schemaCalls.Store(0)
 		err = tf5server.Serve("example.test/x/five", func() tfprotov5.ProviderServer {
-			return fake5{downgraded, downgraded.(tfprotov5.ListResourceServer), server}
+			return fake5{downgraded, downgraded.(tfprotov5.ActionServer), downgraded.(tfprotov5.ListResourceServer), server}
 		})
 	case "terraform-provider-bare":
 		serveBare(server)
@@ -88,6 +88,7 @@ type fake struct {
 // fake5 makes up for what tf6to5server drops: the capabilities, and the options of a listing.
 type fake5 struct {
 	tfprotov5.ProviderServer
+	tfprotov5.ActionServer
 	lists tfprotov5.ListResourceServer
 	fake  *fake
 }
@@ -193,6 +194,7 @@ func (f *fake) GetProviderSchema(ctx context.Context, _ *p6.GetProviderSchemaReq
 		Provider:           &p6.Schema{Block: rule},
 		ResourceSchemas:    map[string]*p6.Schema{"x_thing": thing, "x_rule": {Block: rule}},
 		DataSourceSchemas:  one, EphemeralResourceSchemas: one, ListResourceSchemas: one,
+		ActionSchemas: map[string]*p6.ActionSchema{"x_rule": {Schema: one["x_rule"]}},
 		Functions: map[string]*p6.Function{"join": {
 			Summary:           "Joins.",
 			Parameters:        []*p6.FunctionParameter{{Name: "separator", Type: tftypes.String, AllowNullValue: true}},
@@ -274,6 +276,10 @@ var exchanges = map[string]struct{ request, response any }{
 		&p6.ApplyResourceChangeRequest{TypeName: "t", PriorState: packed("s"), PlannedState: packed("n"), Config: packed("c"), PlannedPrivate: []byte("p"), PlannedIdentity: identity},
 		&p6.ApplyResourceChangeResponse{NewState: packed("n"), Private: []byte("q"), UnsafeToUseLegacyTypeSystem: true, NewIdentity: identity, Diagnostics: warnings},
 	},
+	"ValidateActionConfig": {
+		&p6.ValidateActionConfigRequest{ActionType: "t", Config: packed("c")}, &p6.ValidateActionConfigResponse{Diagnostics: warnings},
+	},
+	"PlanAction": {&p6.PlanActionRequest{ActionType: "t", Config: packed("c")}, &p6.PlanActionResponse{Diagnostics: warnings}},
 	"GenerateResourceConfig": {
 		&p6.GenerateResourceConfigRequest{TypeName: "t", State: packed("s")},
 		&p6.GenerateResourceConfigResponse{Config: packed("c")},

@@ -28,7 +28,7 @@ func (p *provider) ListResource(ctx context.Context, r *tfprotov6.ListResourceRe
 		return nil, err
 	}
 	return &tfprotov6.ListResourceServerStream{Results: func(yield func(tfprotov6.ListResourceResult) bool) {
-		switch err := child.list(ctx, r, yield); {
+		switch err := receive(ctx, child, "ListResource", r, yield); {
 		case unimplemented(err):
 			yield(tfprotov6.ListResourceResult{Diagnostics: protoschema.CannotList(r.TypeName)})
 		case err != nil && !errors.Is(err, io.EOF):
@@ -39,26 +39,27 @@ func (p *provider) ListResource(ctx context.Context, r *tfprotov6.ListResourceRe
 	}}, nil
 }
 
-func (c *child) list(ctx context.Context, request *tfprotov6.ListResourceRequest, yield func(tfprotov6.ListResourceResult) bool) error {
-	method, err := c.protocol.Method("ListResource")
+// receive makes a call that answers with many events. It returns io.EOF after the last.
+func receive[Request, Event any](ctx context.Context, c *child, name string, request *Request, yield func(Event) bool) error {
+	method, err := c.protocol.Method(name)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := c.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method.Path)
+	events, err := c.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method.Path)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(stream.SendMsg(pluginwire.Encode(request, method.Request)), stream.CloseSend()); err != nil {
+	if err := errors.Join(events.SendMsg(pluginwire.Encode(request, method.Request)), events.CloseSend()); err != nil {
 		return err
 	}
 	for {
 		event := method.Response.New().Interface()
-		if err := stream.RecvMsg(event); err != nil {
+		if err := events.RecvMsg(event); err != nil {
 			return err
 		}
-		result, err := pluginwire.Decode[tfprotov6.ListResourceResult](event)
+		result, err := pluginwire.Decode[Event](event)
 		if err != nil || !yield(*result) {
 			return err
 		}

@@ -71,7 +71,7 @@ func describe(t *testing.T, p tfshim.Provider) []any {
 	config, err := p.ConfigSchema()
 	require.NoError(t, err)
 	all := []any{config}
-	for category := range tfshim.Functions + 1 {
+	for category := range tfshim.Actions + 1 {
 		names, err := p.Names(category)
 		require.NoError(t, err)
 		require.NotEmpty(t, names)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/function"
@@ -39,6 +40,10 @@ func findMembers(ctx context.Context, p provider.Provider, category tfshim.Categ
 	case tfshim.ListResources:
 		if p, ok := p.(provider.ProviderWithListResources); ok {
 			return index(ctx, category, prefix, p.ListResources(ctx), listMember)
+		}
+	case tfshim.Actions:
+		if p, ok := p.(provider.ProviderWithActions); ok {
+			return index(ctx, category, prefix, p.Actions(ctx), actionMember)
 		}
 	case tfshim.Functions:
 		if p, ok := p.(provider.ProviderWithFunctions); ok {
@@ -106,6 +111,16 @@ func listMember(ctx context.Context, prefix string, l list.ListResource) member 
 	return member{name: metadata.TypeName, schema: sync.OnceValues(func() (*tfshim.Schema, error) {
 		var response list.ListResourceSchemaResponse
 		l.ListResourceConfigSchema(ctx, list.ListResourceSchemaRequest{}, &response)
+		return convertSchema(ctx, response.Schema, response.Schema.Attributes, response.Schema.Blocks), errorOf(response.Diagnostics)
+	})}
+}
+
+func actionMember(ctx context.Context, prefix string, a action.Action) member {
+	var metadata action.MetadataResponse
+	a.Metadata(ctx, action.MetadataRequest{ProviderTypeName: prefix}, &metadata)
+	return member{name: metadata.TypeName, schema: sync.OnceValues(func() (*tfshim.Schema, error) {
+		var response action.SchemaResponse
+		a.Schema(ctx, action.SchemaRequest{}, &response)
 		return convertSchema(ctx, response.Schema, response.Schema.Attributes, response.Schema.Blocks), errorOf(response.Diagnostics)
 	})}
 }

@@ -48,7 +48,7 @@ func serve(p provider.Provider) tfshim.Provider {
 type adapter struct {
 	tfshim.Provider
 	source  provider.Provider
-	members [tfshim.Functions + 1]func() (map[string]member, error)
+	members [tfshim.Actions + 1]func() (map[string]member, error)
 }
 
 func (a *adapter) Names(category tfshim.Category) ([]string, error) {

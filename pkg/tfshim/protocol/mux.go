@@ -28,7 +28,7 @@ func Mux(members ...tfshim.Provider) tfshim.Provider {
 type mux struct {
 	members []tfshim.Provider
 	// owners gives, by category, the index of the member that has each name.
-	owners [tfshim.Functions + 1]func() (map[string]int, error)
+	owners [tfshim.Actions + 1]func() (map[string]int, error)
 	config func() (*muxConfig, error)
 }
 
@@ -36,6 +36,9 @@ func (m *mux) findOwners(category tfshim.Category) (map[string]int, error) {
 	owners := map[string]int{}
 	var clashes []error
 	for i, member := range m.members {
+		if _, runsActions := member.(tfshim.ActionRunner); category == tfshim.Actions && !runsActions {
+			continue
+		}
 		names, err := member.Names(category)
 		if err != nil {
 			return nil, err

@@ -12,11 +12,12 @@ import (
 
 // NewProvider5 adapts a server of protocol 5. See NewProvider6.
 func NewProvider5(server tfprotov5.ProviderServer) tfshim.Provider {
-	lister, ok := server.(tfprotov5.ListResourceServer)
-	if !ok {
-		return NewProvider6(upgrade(server))
+	lifted := upgrade(server)
+	p := newProvider(lifted)
+	if lister, ok := server.(tfprotov5.ListResourceServer); ok {
+		p.ProviderServer = upgraded{lifted, lister}
 	}
-	return NewProvider6(upgraded{upgrade(server), lister})
+	return p
 }
 
 func upgrade(server tfprotov5.ProviderServer) tfprotov6.ProviderServer {

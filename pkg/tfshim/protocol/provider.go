@@ -2,6 +2,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,11 @@ import (
 
 // NewProvider6 adapts a server of protocol 6. The protocol gives all schemas in one call, which is made when the
 // first is needed. Packages sdkv2 and framework build only those that are used, and know more about them.
-func NewProvider6(server tfprotov6.ProviderServer) tfshim.Provider {
+func NewProvider6(server tfprotov6.ProviderServer) tfshim.Provider { return newProvider(server) }
+
+func newProvider(server tfprotov6.ProviderServer) *provider {
 	p := &provider{ProviderServer: server}
+	p.actions, _ = server.(tfprotov6.ActionServer)
 	p.metadata = sync.OnceValue(p.loadMetadata)
 	p.schemas = sync.OnceValues(p.loadSchemas)
 	p.identities = sync.OnceValues(p.loadIdentities)
@@ -27,6 +31,8 @@ func NewProvider6(server tfprotov6.ProviderServer) tfshim.Provider {
 
 type provider struct {
 	tfprotov6.ProviderServer
+	// actions is nil if the server lacks their calls.
+	actions tfprotov6.ActionServer
 
 	metadata   func() map[tfshim.Category][]string
 	schemas    func() (*tfprotov6.GetProviderSchemaResponse, error)
@@ -51,6 +57,9 @@ func (p *provider) loadMetadata() map[tfshim.Category][]string {
 	}
 	for _, m := range response.ListResources {
 		names[tfshim.ListResources] = append(names[tfshim.ListResources], m.TypeName)
+	}
+	for _, m := range response.Actions {
+		names[tfshim.Actions] = append(names[tfshim.Actions], m.TypeName)
 	}
 	for _, m := range response.Functions {
 		names[tfshim.Functions] = append(names[tfshim.Functions], m.Name)
@@ -99,6 +108,13 @@ func (p *provider) Names(category tfshim.Category) ([]string, error) {
 }
 
 func schemasOf(all *tfprotov6.GetProviderSchemaResponse, category tfshim.Category) map[string]*tfprotov6.Schema {
+	if category == tfshim.Actions {
+		schemas := map[string]*tfprotov6.Schema{}
+		for name, action := range all.ActionSchemas {
+			schemas[name] = cmp.Or(action, &tfprotov6.ActionSchema{}).Schema
+		}
+		return schemas
+	}
 	return map[tfshim.Category]map[string]*tfprotov6.Schema{
 		tfshim.Resources:          all.ResourceSchemas,
 		tfshim.DataSources:        all.DataSourceSchemas,
