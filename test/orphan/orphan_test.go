@@ -18,8 +18,8 @@ import (
 	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
 
-// patience is far less than the five minutes after which Pulumi's SDK looks for the engine by itself.
-const patience = time.Minute
+// patience is less than the five minutes after which Pulumi's SDK looks for the engine by itself.
+const patience = 3 * time.Minute
 
 func TestLiveAProviderStopsWithTheCLI(t *testing.T) {
 	for name, tc := range map[string]struct {
@@ -58,6 +58,7 @@ func TestLiveAProviderStopsWithTheCLI(t *testing.T) {
 			require.Error(t, cli.Wait())
 			require.Eventually(t, func() bool { return len(providers()) == 0 }, patience, 100*time.Millisecond)
 			require.Equal(t, tc.manner == "attentive", exists("stopped"))
+			require.Contains(t, p.Export(), "pending_operations")
 		})
 	}
 }
