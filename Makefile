@@ -19,6 +19,8 @@ export AWS_EC2_METADATA_DISABLED := true
 MODULES := . $(dir $(wildcard examples/*/go.mod))
 LIVE ?= $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build .*live' .)))
 RUN ?= ^TestLive
+# The last release, whose exported API must keep working.
+RELEASED := 3d756c5
 
 .PHONY: build test lint test-live tools demo
 
@@ -33,6 +35,7 @@ lint:
 		echo "Building golangci-lint from tools/. This takes minutes, once."; \
 		go build -C tools -modfile=lint.mod -o "$(TOOLS)/bin/" tool; }
 	set -e; for module in $(MODULES); do (cd $$module; go vet -tags live,peer,sdks ./...; golangci-lint run ./...); done
+	tools/check-api "$(TOOLS)" $(RELEASED)
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '$(RUN)' $(LIVE)
