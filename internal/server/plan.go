@@ -81,7 +81,7 @@ func (o *operation) blame(what string, breaches []lifecycle.Breach) error {
 	}
 	problems := make(marshal.Problems, len(breaches))
 	for i, breach := range breaches {
-		problems[i] = marshal.Problem{Path: client.PulumiPath(o.resource.Root, breach.Path), Cause: breach.Cause}
+		problems[i] = marshal.Problem{Path: o.resource.Root.PulumiPath(breach.Path), Cause: breach.Cause}
 	}
 	return fmt.Errorf("the provider produced %s, which is a bug in the provider:\n%w", what, problems)
 }

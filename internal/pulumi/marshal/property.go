@@ -108,3 +108,8 @@ func describe(v resource.PropertyValue) string {
 	}
 	return fmt.Sprintf("a value of type %s", v.TypeString())
 }
+
+// Child returns a new path one step longer.
+func Child[Step string | int](path resource.PropertyPath, step Step) resource.PropertyPath {
+	return append(path[:len(path):len(path)], step)
+}

@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -151,11 +149,11 @@ func CallFunction(ctx context.Context, server tfshim.Server, function *shape.Fun
 		return cty.NilVal, err
 	}
 	if response.Error != nil {
-		problem := marshal.Problem{Cause: response.Error.Text}
+		problem := shape.Problem{Cause: response.Error.Text}
 		if at := response.Error.FunctionArgument; at != nil && *at >= 0 && len(function.Order) > 0 {
-			problem.Path = resource.PropertyPath{string(function.Order[min(int(*at), len(function.Order)-1)].Name)}
+			problem = shape.ProblemAt(function.Order[min(int(*at), len(function.Order)-1)], problem.Cause)
 		}
-		return cty.NilVal, marshal.Problems{problem}
+		return cty.NilVal, shape.Problems{problem}
 	}
 	return decode(function.Result, response.Result)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -110,7 +110,7 @@ func (c Client) warnOfOthers(others []*tfprotov6.ImportedResource) {
 			names[i] += " " + strconv.Quote(id)
 		}
 	}
-	c.Warn(marshal.Problem{Cause: fmt.Sprintf("the provider's importer also returned %s, which this resource does not hold; "+
+	c.Warn(shape.Problem{Cause: fmt.Sprintf("the provider's importer also returned %s, which this resource does not hold; "+
 		"to manage those, import each as a resource of its own", strings.Join(names, ", "))})
 }
 
