@@ -1,4 +1,5 @@
-// Package server answers Pulumi's provider RPCs.
+// Package server answers Pulumi's provider RPCs. It strings together the steps of a value's way, from the inputs of a
+// request to the outputs of its response; plan.go and write.go show them in order.
 package server
 
 import (

@@ -1,5 +1,6 @@
 // Package shape compiles a Terraform schema, together with an author's overrides, into the one structure that
-// conversion, diffing and schema generation all read.
+// conversion, diffing and schema generation all read. It is the map of a value's way: every step walks a value beside
+// its Shape.
 package shape
 
 import (

@@ -1,4 +1,5 @@
-// Package textfile reads the files that people write.
+// Package textfile reads the files that people write, whatever their editor saved them as. No provider's value passes
+// through it.
 package textfile
 
 import (

@@ -1,4 +1,5 @@
-// Package normalize gives absent blocks the value that Terraform gives them.
+// Package normalize gives absent blocks the value that Terraform gives them. It is the step between a converted
+// config and the provider, and is taken again for each state that the provider returns.
 package normalize
 
 import (

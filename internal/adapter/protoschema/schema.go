@@ -1,4 +1,5 @@
-// Package protoschema turns the schemas of the Terraform plugin protocol into Trestle's model.
+// Package protoschema turns the schemas of the Terraform plugin protocol into Trestle's model, for the adapters. No
+// value passes through it.
 package protoschema
 
 import (

@@ -1,4 +1,5 @@
-// Package providerlog reads a provider's log, whether the provider is linked or a process of its own.
+// Package providerlog reads a provider's log, whether the provider is linked or a process of its own. The
+// server masks its lines and shows them.
 package providerlog
 
 import (

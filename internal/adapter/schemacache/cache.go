@@ -1,4 +1,5 @@
-// Package schemacache keeps on disk the schemas that depend on nothing but the binaries that make them.
+// Package schemacache keeps on disk the schemas that depend on nothing but the binaries that make them, so that
+// a warm start need not ask the provider. It never holds a user's values.
 package schemacache
 
 import (

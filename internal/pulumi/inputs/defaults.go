@@ -1,4 +1,5 @@
 // Package inputs writes a resource's inputs where the user does not: Pulumi-side defaults, drift, and imports.
+// Defaults come before a value's first conversion. Drift and imports turn a provider's result back into inputs.
 package inputs
 
 import (

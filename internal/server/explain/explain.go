@@ -1,4 +1,5 @@
-// Package explain shows an author what a provider will see of some inputs.
+// Package explain shows an author what a provider will see of some inputs. It takes them as far as the normalised
+// config and its flatmap, and prints each step.
 package explain
 
 import (

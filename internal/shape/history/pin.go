@@ -1,4 +1,5 @@
 // Package history keeps lists flattened, or not, as a package has published them, and records what it publishes.
+// It edits an author's overrides before a shape is compiled from them.
 package history
 
 import (

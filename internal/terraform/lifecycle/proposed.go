@@ -1,4 +1,5 @@
-// Package lifecycle holds Terraform's rules for planning a change, as pure functions of a shape and values.
+// Package lifecycle holds Terraform's rules for planning a change, as pure functions of a shape and values. It
+// stands between the config and the provider: it proposes a new state, and checks the plan and the result.
 package lifecycle
 
 import (

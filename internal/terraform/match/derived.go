@@ -19,17 +19,17 @@ func Derived(elem *shape.Shape, config, prior []cty.Value) []int {
 		key:         values.Key,
 		enters:      func(member *shape.Shape, _ cty.Value) bool { return member.Form != tfshim.Attribute },
 		smallerFits: true,
-		fits:        func(config, prior cty.Value) bool { return couldGive(elem, config, prior, true) },
+		fits:        func(config, prior cty.Value) bool { return couldHaveProduced(elem, config, prior, true) },
 	})
 	return p.partners
 }
 
 func leftToProvider(s *shape.Shape, config cty.Value) bool { return s.Computed && config.IsNull() }
 
-// couldGive reports whether every part of prior is as configured, or is a plain computed attribute that is not.
+// couldHaveProduced reports whether every part of prior is as configured, or is a plain computed attribute that is not.
 // Sets inside must be equal, since their elements cannot be told apart. Only prior's parts are looked at, so config
 // may have more blocks, or a block where prior has none.
-func couldGive(s *shape.Shape, config, prior cty.Value, structured bool) bool {
+func couldHaveProduced(s *shape.Shape, config, prior cty.Value, structured bool) bool {
 	switch {
 	case values.Equal(config, prior):
 		return true
@@ -45,14 +45,14 @@ func couldGive(s *shape.Shape, config, prior cty.Value, structured bool) bool {
 	switch s.Kind {
 	case tfshim.Object:
 		for i, member := range s.Members {
-			if !couldGive(member, values.Member(s, config, i), values.Member(s, prior, i), member.Form != tfshim.Attribute) {
+			if !couldHaveProduced(member, values.Member(s, config, i), values.Member(s, prior, i), member.Form != tfshim.Attribute) {
 				return false
 			}
 		}
 	case tfshim.List, tfshim.Map:
 		for it := prior.ElementIterator(); it.Next(); {
 			key, elem := it.Element()
-			if has := config.HasIndex(key); has.IsKnown() && has.False() || !couldGive(s.Elem, config.Index(key), elem, true) {
+			if has := config.HasIndex(key); has.IsKnown() && has.False() || !couldHaveProduced(s.Elem, config.Index(key), elem, true) {
 				return false
 			}
 		}

@@ -1,4 +1,5 @@
-// Package match pairs the elements of two collections. It is the only place where that is decided.
+// Package match pairs the elements of two collections. It is the only place where that is decided, both when a plan
+// is proposed and when a result is compared with the inputs.
 //
 // Each function returns, for each element on the left, the index of its partner on the right, or None. Candidates
 // are looked up by key, so the cost is near linear.

@@ -43,7 +43,7 @@ func TestDerivedPairsAsAScanDoes(t *testing.T) {
 		want := slices.Repeat([]int{None}, len(config))
 		for i := range config {
 			for j := range prior {
-				if want[i] == None && !slices.Contains(want, j) && couldGive(s, config[i], prior[j], true) {
+				if want[i] == None && !slices.Contains(want, j) && couldHaveProduced(s, config[i], prior[j], true) {
 					want[i] = j
 				}
 			}

@@ -12,7 +12,8 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// rule pairs a left element with the first free right one that it fits. Keys narrow the candidates.
+// rule pairs a left element with the first free right one that it fits. Trying every pair would be quadratic, so the
+// right elements are indexed by the members that a left element pins: those whose value a partner must share.
 type rule struct {
 	fits func(left, right cty.Value) bool
 	// pins reports whether a member's value on the left must have the same key on the right.
@@ -26,10 +27,12 @@ type rule struct {
 	smallerFits bool
 }
 
-// fewCandidates is how many elements are tried one by one. An index costs a pass over the right, so an element gets
-// one for all that it pins only if the members that every element pins leave more than these.
+// fewCandidates is the most candidates that are tried one by one. With more, a finer index is worth its pass over
+// the right elements.
 const fewCandidates = 8
 
+// byRule first looks an element up in a coarse index, of the members that every left element pins. If that leaves
+// many candidates, it uses a fine index of all that this element pins. Elements that pin the same places share one.
 func (p *pairing) byRule(r rule) {
 	left, right := p.free()
 	shared := slices.Repeat([]bool{true}, len(p.elem.Members))
@@ -59,11 +62,11 @@ func (p *pairing) byRule(r rule) {
 			p.joinFirst(i, candidates, fits)
 			continue
 		}
-		mask := r.deepKey(p.elem, elem, elem, func(cty.Value) string { return "1" })
-		if fine[mask].key == nil {
-			fine[mask] = p.index(right, func(other cty.Value) string { return r.deepKey(p.elem, elem, other, r.key) })
+		pinnedPlaces := r.deepKey(p.elem, elem, elem, func(cty.Value) string { return "1" })
+		if fine[pinnedPlaces].key == nil {
+			fine[pinnedPlaces] = p.index(right, func(other cty.Value) string { return r.deepKey(p.elem, elem, other, r.key) })
 		}
-		narrowed := fine[mask].lookUp(elem)
+		narrowed := fine[pinnedPlaces].lookUp(elem)
 		if r.smallerFits {
 			for len(sizes) < len(p.right) {
 				sizes = append(sizes, countObjects(p.elem, p.right[len(sizes)]))
@@ -109,6 +112,7 @@ func (x index) lookUp(elem cty.Value) []int {
 	return x.buckets[k]
 }
 
+// sharedKey returns an element's key in the coarse index.
 func (r rule) sharedKey(s *shape.Shape, shared []bool, elem cty.Value) string {
 	if isFlatData(s) {
 		return r.key(elem)

@@ -11,13 +11,13 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// openness reports whether a value on the left stands for any value on the right.
-type openness func(s *shape.Shape, v cty.Value) bool
+// wildcardTest reports whether a value on the left matches any value on the right.
+type wildcardTest func(s *shape.Shape, v cty.Value) bool
 
-// toBeComputed is the openness of a plan.
+// toBeComputed finds the wildcards of a plan: computed values that are not yet known.
 func toBeComputed(s *shape.Shape, v cty.Value) bool { return s.Computed && !v.IsKnown() }
 
-// unwritten is the openness of inputs, which a provider fills in.
+// unwritten finds the wildcards of a config: what was left for the provider to fill in, and what state never holds.
 func unwritten(s *shape.Shape, v cty.Value) bool { return v.IsNull() || s.WriteOnly }
 
 // Unchanged pairs the elements of a later value of a collection with those of an earlier one that a person would
@@ -62,28 +62,30 @@ func LikelySources(collection *shape.Shape, elems, config []cty.Value) []int {
 	return Invert(p.partners, len(elems))
 }
 
-// byFilling pairs configured elements with what the provider has filled them in to. A provider seldom adds a block,
-// so that is tried last.
+// byFilling pairs each configured element with one that differs only in what the provider has filled in. A provider
+// seldom adds a whole block, so an absent block is a wildcard only in the second pass.
 func (p *pairing) byFilling() {
 	p.byLikeness(func(s *shape.Shape, v cty.Value) bool { return unwritten(s, v) && !s.IsBlock() })
 	p.byRule(likeness(p.elem, unwritten))
 }
 
-func (p *pairing) byLikeness(open openness) {
+// byLikeness pairs equal elements, and then those that are alike.
+func (p *pairing) byLikeness(isWildcard wildcardTest) {
 	p.byKey(values.Key)
-	p.byRule(likeness(p.elem, open))
+	p.byRule(likeness(p.elem, isWildcard))
 }
 
-func likeness(elem *shape.Shape, open openness) rule {
+func likeness(elem *shape.Shape, isWildcard wildcardTest) rule {
 	return rule{
-		pins:           func(member *shape.Shape, v cty.Value) bool { return isFlatData(member) && !open(member, v) },
+		pins:           func(member *shape.Shape, v cty.Value) bool { return isFlatData(member) && !isWildcard(member, v) },
 		key:            looseKey,
-		fits:           func(left, right cty.Value) bool { return alike(elem, left, right, open) },
-		enters:         func(member *shape.Shape, v cty.Value) bool { return !open(member, v) },
+		fits:           func(left, right cty.Value) bool { return alike(elem, left, right, isWildcard) },
+		enters:         func(member *shape.Shape, v cty.Value) bool { return !isWildcard(member, v) },
 		strictestFirst: true,
 	}
 }
 
+// looseKey is values.Key, with one key for null and for every zero value.
 func looseKey(v cty.Value) string {
 	if values.IsZero(v) {
 		return ""
@@ -91,15 +93,16 @@ func looseKey(v cty.Value) string {
 	return values.Key(v)
 }
 
-func alike(s *shape.Shape, left, right cty.Value, open openness) bool {
+// alike reports whether two values are equal, but for wildcards on the left and for null against zero.
+func alike(s *shape.Shape, left, right cty.Value, isWildcard wildcardTest) bool {
 	switch {
-	case open(s, left) || values.IsZero(left) && values.IsZero(right):
+	case isWildcard(s, left) || values.IsZero(left) && values.IsZero(right):
 		return true
 	case !values.Present(left) || !values.Present(right) || isFlatData(s) || s.Kind == tfshim.Dynamic:
 		return values.Equal(left, right)
 	case s.Elem == nil:
 		for i, member := range s.Members {
-			if !alike(member, values.Member(s, left, i), values.Member(s, right, i), open) {
+			if !alike(member, values.Member(s, left, i), values.Member(s, right, i), isWildcard) {
 				return false
 			}
 		}
@@ -108,11 +111,11 @@ func alike(s *shape.Shape, left, right cty.Value, open openness) bool {
 		return false
 	case s.Kind == tfshim.Set:
 		p := newPairing(s.Elem, left.AsValueSlice(), right.AsValueSlice())
-		p.byLikeness(open)
+		p.byLikeness(isWildcard)
 		return !slices.Contains(p.partners, None)
 	}
 	for it := left.ElementIterator(); it.Next(); {
-		if key, elem := it.Element(); right.HasIndex(key).False() || !alike(s.Elem, elem, right.Index(key), open) {
+		if key, elem := it.Element(); right.HasIndex(key).False() || !alike(s.Elem, elem, right.Index(key), isWildcard) {
 			return false
 		}
 	}
@@ -139,6 +142,8 @@ func (p *pairing) byElimination() {
 	}
 }
 
+// byVotes counts a vote for a pair wherever one member has a value that only those two elements hold. The pairs with
+// the most votes are joined first.
 func (p *pairing) byVotes() {
 	left, right := p.free()
 	votes := map[[2]int]int{}

@@ -1,4 +1,5 @@
-// Package values builds, walks and compares cty values as the engine holds them.
+// Package values builds, walks and compares cty values as the engine holds them, which is from the conversion of
+// inputs to the conversion of outputs. Rewrite is their one walker.
 //
 // A cty set sorts itself on every walk, hashing each element at each comparison. So the engine holds a set as a
 // list, in the order that cty would give and without duplicates. The two are the same bytes on the wire. Sets inside
