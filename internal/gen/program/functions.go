@@ -1,0 +1,268 @@
+package program
+
+import (
+	"fmt"
+	"math/big"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// pureFunctions are worked out at once if their arguments are known. PCL has few functions of its own.
+var pureFunctions = map[string]function.Function{
+	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "chunklist": stdlib.ChunklistFunc,
+	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc,
+	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc,
+	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "floor": stdlib.FloorFunc, "format": stdlib.FormatFunc,
+	"formatdate": stdlib.FormatDateFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
+	"join": stdlib.JoinFunc, "jsondecode": stdlib.JSONDecodeFunc, "keys": stdlib.KeysFunc, "lower": stdlib.LowerFunc,
+	"max": stdlib.MaxFunc, "merge": stdlib.MergeFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc,
+	"pow": stdlib.PowFunc, "range": stdlib.RangeFunc, "regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc,
+	"reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "split": stdlib.SplitFunc,
+	"substr": stdlib.SubstrFunc, "timeadd": stdlib.TimeAddFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
+	"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc,
+	"upper": stdlib.UpperFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
+}
+
+// conversions are the types that Terraform's conversion functions give.
+var conversions = map[string]cty.Type{
+	"tostring": cty.String, "tonumber": cty.Number, "tobool": cty.Bool,
+	"tolist": cty.List(cty.DynamicPseudoType), "toset": cty.Set(cty.DynamicPseudoType), "tomap": cty.Map(cty.DynamicPseudoType),
+}
+
+// stringFunctions take a string and give one, and have these names in PCL.
+var stringFunctions = map[string]string{
+	"file": "readFile", "filebase64": "filebase64", "filebase64sha256": "filebase64sha256", "sha1": "sha1",
+	"base64encode": "toBase64", "base64decode": "fromBase64", "sensitive": "secret", "nonsensitive": "unsecret",
+}
+
+func (m *module) call(e *hclsyntax.FunctionCallExpr, in scope) (term, error) {
+	arguments, err := m.evaluateAll(in, e.Args...)
+	if err != nil {
+		return null, err
+	}
+	if last := len(arguments) - 1; e.ExpandFinal && arguments[last].kind == listTerm {
+		arguments = slices.Concat(arguments[:last], arguments[last].items)
+	} else if e.ExpandFinal {
+		return null, lacksFunction(e.Name)
+	}
+	if pure, found := pureFunctions[e.Name]; found {
+		if result, folded, err := fold(e.Name, pure, arguments); folded {
+			return result, err
+		}
+	}
+	if qualified := strings.Split(e.Name, "::"); len(qualified) == 3 {
+		return m.providerFunction(qualified[1], qualified[2], arguments)
+	}
+	switch n := len(arguments); {
+	case n == 1 && stringFunctions[e.Name] != "":
+		code, err := primitive(arguments[0], valueType{Type: cty.String})
+		return computed(Call(stringFunctions[e.Name], code), cty.String), err
+	case n == 1 && conversions[e.Name] != cty.NilType:
+		return convertTerm(e.Name, arguments[0])
+	case n == 1 && e.Name == "jsonencode":
+		code, err := data(arguments[0])
+		return computed(Call("toJSON", code), cty.String), err
+	case n == 1 && e.Name == "length":
+		return length(arguments[0])
+	case n == 2 && e.Name == "join":
+		return m.join(arguments)
+	case n == 2 && e.Name == "split":
+		_, codes, err := alike(arguments)
+		return computed(Call("split", codes...), cty.List(cty.String)), err
+	case n == 2 && (e.Name == "element" || e.Name == "lookup"):
+		return arguments[0].index(arguments[1])
+	case n == 3 && e.Name == "lookup" && arguments[0].kind == objectTerm && arguments[1].kind == constantTerm:
+		if value, err := arguments[0].index(arguments[1]); err == nil {
+			return value, nil
+		}
+		return arguments[2], nil
+	case n == 3 && e.Name == "replace":
+		return replace(arguments)
+	case n == 3 && e.Name == "cidrsubnet":
+		return cidrSubnet(arguments)
+	case n > 0 && e.Name == "format":
+		return m.format(arguments)
+	case n > 0 && (e.Name == "concat" || e.Name == "merge"):
+		return combine(e.Name, arguments)
+	}
+	return null, lacksFunction(e.Name)
+}
+
+func lacksFunction(name string) error {
+	return &Refusal{Reason: "it calls a function that Pulumi's languages lack", Detail: name}
+}
+
+// fold calls a function now, if every argument is known.
+func fold(name string, f function.Function, arguments []term) (result term, folded bool, err error) {
+	values := make([]cty.Value, len(arguments))
+	for i, argument := range arguments {
+		var ok bool
+		if values[i], ok = argument.known(); !ok {
+			return null, false, nil
+		}
+		parameter := f.VarParam()
+		if parameters := f.Params(); i < len(parameters) {
+			parameter = &parameters[i]
+		}
+		if parameter != nil && err == nil {
+			values[i], err = convert.Convert(values[i], parameter.Type)
+		}
+	}
+	var value cty.Value
+	if err == nil {
+		value, err = f.Call(values)
+	}
+	if err == nil && (!value.IsWhollyKnown() || (value.Type() == cty.Number && !value.IsNull() && value.AsBigFloat().IsInf())) {
+		err = fmt.Errorf("it has no value")
+	}
+	if err != nil {
+		return null, true, &Refusal{Reason: "it has an expression that fails", Detail: name + ": " + firstLine(err.Error())}
+	}
+	return fromValue(value), true, nil
+}
+
+func convertTerm(name string, t term) (term, error) {
+	want := conversions[name]
+	if value, ok := t.known(); ok {
+		converted, err := convert.Convert(value, want)
+		if err != nil {
+			return null, mismatch(t, want)
+		}
+		return fromValue(converted), nil
+	}
+	if want.IsPrimitiveType() {
+		code, err := primitive(t, valueType{Type: want})
+		return computed(code, want), err
+	}
+	t.isSet = want.IsSetType()
+	return t, nil
+}
+
+func length(t term) (term, error) {
+	if text, ok := t.knownAs(cty.String); ok {
+		count, err := stdlib.Strlen(text)
+		return fromValue(count), err
+	}
+	if t.kind == listTerm || t.kind == objectTerm {
+		return fromValue(cty.NumberIntVal(int64(len(t.items)))), nil
+	}
+	t.expect(valueType{Type: cty.List(cty.String)})
+	if typ := t.valueType(); !typ.IsListType() && !typ.IsSetType() {
+		return null, lacksFunction("length")
+	}
+	return computedInteger(Call("length", t.code)), nil
+}
+
+// join writes a template if the number of elements is known.
+func (m *module) join(arguments []term) (term, error) {
+	separator, list := arguments[0], arguments[1]
+	if list.kind == listTerm {
+		var parts []term
+		for i, item := range list.items {
+			if i > 0 {
+				parts = append(parts, separator)
+			}
+			parts = append(parts, item)
+		}
+		return m.template(parts)
+	}
+	list.expect(valueType{Type: cty.List(cty.String)})
+	if typ := list.valueType(); !typ.IsCollectionType() || typ.IsMapType() || typ.ElementType() != cty.String {
+		return null, mismatch(list, cty.List(cty.String))
+	}
+	code, err := primitive(separator, valueType{Type: cty.String})
+	return computed(Call("join", code, list.code), cty.String), err
+}
+
+var formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
+
+// format writes a template. A computed argument must have a verb that only inserts it.
+func (m *module) format(arguments []term) (term, error) {
+	pattern, ok := arguments[0].knownAs(cty.String)
+	if !ok || strings.Contains(pattern.AsString(), "%[") {
+		return null, lacksFunction("format")
+	}
+	var parts []term
+	text, rest, end := pattern.AsString(), arguments[1:], 0
+	for _, span := range formatVerb.FindAllStringIndex(text, -1) {
+		verb := text[span[0]:span[1]]
+		parts, end = append(parts, fromValue(cty.StringVal(text[end:span[0]]))), span[1]
+		if verb == "%%" {
+			parts = append(parts, fromValue(cty.StringVal("%")))
+			continue
+		}
+		if len(rest) == 0 {
+			return null, lacksFunction("format")
+		}
+		part, folded, err := fold("format", stdlib.FormatFunc, []term{fromValue(cty.StringVal(verb)), rest[0]})
+		if !folded && (verb == "%s" || verb == "%d" || verb == "%v") {
+			part = rest[0]
+		} else if !folded || err != nil {
+			return null, lacksFunction("format")
+		}
+		parts, rest = append(parts, part), rest[1:]
+	}
+	return m.template(append(parts, fromValue(cty.StringVal(text[end:]))))
+}
+
+// combine concatenates literal lists, or merges literal maps, whose items may be computed.
+func combine(name string, arguments []term) (term, error) {
+	result := listOf()
+	if name == "merge" {
+		result.kind = objectTerm
+	}
+	for _, argument := range arguments {
+		if argument.kind != result.kind {
+			return null, lacksFunction(name)
+		}
+		if result.kind == listTerm {
+			result.items = append(result.items, argument.items...)
+		}
+		for i, key := range argument.keys {
+			result.set(key, argument.items[i])
+		}
+	}
+	return result, nil
+}
+
+// replace takes a pattern between slashes as a regular expression, as Terraform does.
+func replace(arguments []term) (term, error) {
+	f := stdlib.ReplaceFunc
+	if pattern, ok := arguments[1].knownAs(cty.String); ok {
+		if text := pattern.AsString(); len(text) > 1 && text[0] == '/' && text[len(text)-1] == '/' {
+			f, arguments[1] = stdlib.RegexReplaceFunc, fromValue(cty.StringVal(text[1:len(text)-1]))
+		}
+	}
+	if result, folded, err := fold("replace", f, arguments); folded {
+		return result, err
+	}
+	return null, lacksFunction("replace")
+}
+
+func cidrSubnet(arguments []term) (term, error) {
+	text, hasText := arguments[0].knownAs(cty.String)
+	extra, hasExtra := arguments[1].knownAs(cty.Number)
+	index, hasIndex := arguments[2].knownAs(cty.Number)
+	if !hasText || !hasExtra || !hasIndex {
+		return null, lacksFunction("cidrsubnet")
+	}
+	network, err := netip.ParsePrefix(text.AsString())
+	extraBits, _ := extra.AsBigFloat().Int64()
+	number, _ := index.AsBigFloat().Int(nil)
+	hostBits := int64(network.Addr().BitLen()-network.Bits()) - extraBits
+	if err != nil || extraBits < 0 || hostBits < 0 || number.Sign() < 0 || int64(number.BitLen()) > extraBits {
+		return null, &Refusal{Reason: "it has an expression that fails", Detail: "cidrsubnet"}
+	}
+	bytes := network.Masked().Addr().AsSlice()
+	number.Lsh(number, uint(hostBits)).Or(number, new(big.Int).SetBytes(bytes)).FillBytes(bytes)
+	address, _ := netip.AddrFromSlice(bytes)
+	return fromValue(cty.StringVal(netip.PrefixFrom(address, network.Bits()+int(extraBits)).String())), nil
+}
