@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/testing/enginetest"
@@ -141,7 +142,8 @@ func TestDistributionLifecycle(t *testing.T) {
 
 	c.drift("distribution", "enabled", false)
 	require.NoError(t, cdn.Read())
-	require.Equal(t, changes{"~ enabled: false => <absent>"}, cdn.Diff(program))
+	require.Equal(t, changes{enginetest.NothingDrawn}, cdn.Diff(program))
+	require.Contains(t, strings.Join(cdn.Take(diag.Info), "\n"), "~ enabled: false => true (chosen by the provider)")
 	cdn.Up(program)
 	require.Equal(t, stored, c.stored("distribution"))
 

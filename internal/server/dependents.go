@@ -42,7 +42,7 @@ func (o *operation) diffDependent(old *record, stored prior, asked resource.Prop
 		c, err := quiet.planUpdate(stored, config, old.ignoreChanges)
 		return err == nil && len(c.replacing) > 0
 	})
-	response, err := o.diff(old, stored, news)
+	response, err := o.diff(old, stored, news, false)
 	if len(response.GetReplaces()) > 0 {
 		o.journal().noteDoomed(replacement{old: old, inputs: inputs.OfSuccessor(o.resource.Root, news)})
 	}

@@ -30,7 +30,7 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 		if checked == nil && asksAboutParent(old.inputs, news) {
 			return o.diffDependent(old, stored, news)
 		}
-		response, err := o.diff(old, stored, news)
+		response, err := o.diff(old, stored, news, checked != nil)
 		if err == nil && checked != nil {
 			declared := *old
 			declared.inputs = checked // Diff's own have no contents for their assets
@@ -40,7 +40,8 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 	})
 }
 
-func (o *operation) diff(old *record, stored prior, news resource.PropertyMap) (*pulumirpc.DiffResponse, error) {
+// diff plans from a stored object. Only a diff that the user is shown gets a note of what the CLI cannot draw.
+func (o *operation) diff(old *record, stored prior, news resource.PropertyMap, isShown bool) (*pulumirpc.DiffResponse, error) {
 	config, err := o.config(news)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,10 @@ func (o *operation) diff(old *record, stored prior, news resource.PropertyMap) (
 	mustRecreate := stored.Tainted || c.prior.Value.IsNull()
 	changes := []diff.Change{{Path: resource.PropertyPath{"id"}, Replace: true}}
 	if !mustRecreate {
-		changes = o.changes(c, old.outputs, old.inputs, news)
+		changes = o.changes(c, old, news)
+	}
+	if isShown {
+		o.note(changes, c, old, news)
 	}
 	response := diffResponse(changes)
 	if stored.movedFrom != "" {
@@ -95,5 +99,5 @@ func (o *operation) diffRefreshed(fresh *record, oldInputs resource.PropertyMap,
 	if err != nil || c.prior.Value.IsNull() {
 		return unknown
 	}
-	return diffResponse(o.changes(c, fresh.outputs, fresh.inputs, oldInputs))
+	return diffResponse(o.drift(c, fresh, oldInputs))
 }

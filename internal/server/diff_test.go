@@ -85,7 +85,7 @@ func TestDiff(t *testing.T) {
 		"an unknown value":             {"{note: a}", "{note: UNKNOWN}", changes{"~ note: a => UNKNOWN"}},
 		"an unknown that replaces":     {"{name: a}", "{name: UNKNOWN}", changes{"~ name: a => UNKNOWN (replace)"}},
 		"an unknown in a new set":      {"{}", "{members: [UNKNOWN]}", changes{"+ members: [UNKNOWN]"}},
-		"an unknown added to a set":    {"{members: [b, c]}", "{members: [UNKNOWN, b, c]}", changes{"~ members: [b, c] => [UNKNOWN, b, c]"}},
+		"an unknown added to a set":    {"{members: [b, c]}", "{members: [UNKNOWN, b, c]}", changes{"+ members[0]: UNKNOWN"}},
 		"an unknown in a set's block":  {rules(z, a), rules("{name: z, port: UNKNOWN}", a), changes{"~ rules[0].port: 1 => UNKNOWN"}},
 		"new unknown blocks":           {"{}", "{routes: UNKNOWN, rules: UNKNOWN}", changes{"+ routes: UNKNOWN", "+ rules: UNKNOWN"}},
 		"blocks turn unknown":          {"{routes: [{path: a, target: b}]}", "{routes: UNKNOWN}", changes{"~ routes: [{path: a, target: b}] => UNKNOWN"}},
@@ -143,7 +143,7 @@ func TestDiffOfSDKShapes(t *testing.T) {
 		}},
 		"an unknown element makes its list unknown": {sdkThing(), edit{
 			"{steps: [a, b], routes: [{path: a, target: b}]}", "{steps: [a, UNKNOWN], routes: [UNKNOWN]}",
-			changes{"~ routes: [{path: a, target: b}] => [UNKNOWN]", "~ steps: [a, b] => [a, UNKNOWN]"},
+			changes{"~ routes[0]: {path: a, target: b} => UNKNOWN", "~ steps[1]: b => UNKNOWN"},
 		}},
 		"empty blocks deep in a set settle": {firewall, edit{blockUS, blockUS, nil}},
 		"an edit deep in a set": {firewall, edit{
@@ -161,12 +161,12 @@ func TestDiffOfSDKShapes(t *testing.T) {
 			"{routes: [{port: a}]}", "{routes: UNKNOWN}", changes{"~ routes: [{port: a}] => UNKNOWN"},
 		}},
 		"an unknown in a set of numbers": {fields{"ids": collection(schema.TypeSet, schema.TypeInt)}, edit{
-			"{ids: [2, 1]}", "{ids: [UNKNOWN, 2, 1]}", changes{"~ ids: [1, 2] => [UNKNOWN, 2, 1]"},
+			"{ids: [2, 1]}", "{ids: [UNKNOWN, 2, 1]}", changes{"+ ids[0]: UNKNOWN"},
 		}},
 		"a suppressed change": {fields{"note": with(text(), func(s *schema.Schema) {
 			s.DiffSuppressFunc = func(_, before, after string, _ *schema.ResourceData) bool { return strings.EqualFold(before, after) }
 		})}, edit{"{note: a}", "{note: A}", nil}},
-		"back to a default":                     {fields{"mode": with(text(), defaultTo("auto"))}, edit{"{mode: manual}", "{}", changes{"~ mode: manual => <absent>"}}},
+		"back to a default":                     {fields{"mode": with(text(), defaultTo("auto"))}, edit{"{mode: manual}", "{}", changes{enginetest.NothingDrawn}}},
 		"a default spelt out":                   {fields{"mode": with(text(), defaultTo("auto"))}, edit{"{}", "{mode: auto}", nil}},
 		"a computed value left to the provider": {fields{"tier": with(text(), computed)}, edit{"{tier: a}", "{}", nil}},
 	}, func(t *testing.T, tc struct {

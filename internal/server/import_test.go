@@ -74,7 +74,7 @@ func TestImportLeavesOutAFrameworkDefault(t *testing.T) {
 
 func TestImportFollowsTerraformForADefaultThatIsNeverRead(t *testing.T) {
 	// The SDK takes null and false to be the same.
-	for value, want := range map[bool]changes{false: nil, true: {"~ forceDelete: null => <absent>"}} {
+	for value, want := range map[bool]changes{false: nil, true: {"~ forceDelete: <absent> => <absent>"}} {
 		r := declare(t, newCloud(t).sdk(fields{"force_delete": with(optional(schema.TypeBool), defaultTo(value))})).Import("x")
 		enginetest.RequireProperties(t, "{}", r.Inputs)
 		require.Equal(t, want, r.Diff("{}"))

@@ -64,7 +64,8 @@ func TestRandomEditsOfASetShowExactlyWhatChanges(t *testing.T) {
 				c.remote = "{rule: [" + strings.Join(after, ", ") + "]}"
 				requireShown(t, r.Refresh(), before, after)
 			} else {
-				requireShown(t, r.Diff("{rules: ["+strings.Join(after, ", ")+"]}"), before, after)
+				drawn := r.Diff("{rules: [" + strings.Join(after, ", ") + "]}")
+				requireShown(t, append(drawn, noted(t, r)...), before, after)
 			}
 		}
 	})

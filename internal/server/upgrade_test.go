@@ -206,7 +206,8 @@ func TestUpgradeAppliesAChangedDefault(t *testing.T) {
 	old := declare(t, c.sdk(fields{"s": with(text(), defaultTo("one"))})).Up("{}")
 	enginetest.RequireProperties(t, "{}", old.Inputs)
 	r := under(t, old, c.sdk(fields{"s": with(text(), defaultTo("two"))}))
-	require.Equal(t, changes{"~ s: one => <absent>"}, r.Diff("{}"))
+	require.Equal(t, changes{"~ s: <absent> => <absent>"}, r.Diff("{}"))
+	require.Equal(t, []string{`~ s: "one" => "two" (chosen by the provider)`}, noted(t, r))
 	require.Equal(t, "two", r.Up("{}").Output("s"))
 }
 

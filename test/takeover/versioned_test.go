@@ -64,7 +64,7 @@ func TestCopiedDefaultsDifferOnlyWhereTerraformPlansAChange(t *testing.T) {
 		}{
 			{"fast", 60, nil},
 			{"slow", 60, []string{"mode"}},
-			{"fast", 90, []string{"rules"}},
+			{"fast", 90, []string{"rules", "rules[0].maxSize"}},
 		} {
 			checked, diff, err := adopt(versionedEngine(t, versionedThing(test.mode, test.maxSize)), stored).PlanInputs(written(t, stored))
 			require.NoError(t, err)

@@ -1,4 +1,8 @@
-// Package diff explains a plan in Pulumi's paths. Whether there is a change, or a replacement, is the plan's to say.
+// Package diff explains a plan in Pulumi's paths, after the provider has planned and before the CLI draws.
+// Whether there is a change, or a replacement, is the plan's to say.
+//
+// The CLI is sent only paths. It looks the old value up in the old outputs or inputs, and the new one in the new
+// inputs, so it cannot draw a value that only the plan has. Such a change gets no path, and goes into a Note.
 package diff
 
 import (
@@ -23,21 +27,37 @@ const (
 	Update Kind = iota
 	Add
 	Delete
+	// Secrecy is an input that has only become secret, or stopped being so. It changes the state alone.
+	Secrecy
 )
 
-// Change is one entry of a detailed diff. Its path indexes the new inputs, and the old outputs or old inputs.
+// Change is one change of a plan. Its path indexes the new inputs, and the old outputs or old inputs.
 type Change struct {
 	Path    resource.PropertyPath
 	Kind    Kind
 	Replace bool
 	// InOldInputs says that the old value is found in the old inputs.
 	InOldInputs bool
+	// Undrawn says that the CLI must not be given the path, as it would draw something that the plan does not have.
+	Undrawn bool
+	// Parts names what changes at or below the path, where the path alone does not say. The engine matches
+	// replaceOnChanges against these too.
+	Parts []resource.PropertyPath
 
-	// minor marks a change that the user did not make: a computed value, or null against empty.
+	field          *shape.Shape
+	prior, planned cty.Value
+	// noted marks a change whose values the CLI does not show, so that the Note does.
+	noted bool
+	// unwritten marks a place that the new inputs leave to the provider.
+	unwritten bool
+	// minor marks a change that is seldom worth showing: a computed value to come, or null against empty.
 	minor bool
 	// forceNew marks a change to a field that is declared to force a replacement, or holds one.
 	forceNew bool
 }
+
+// IsProvidersOwn reports whether the provider has chosen the new value, where the inputs have none.
+func (c Change) IsProvidersOwn() bool { return c.unwritten && c.Kind != Delete }
 
 // Plan is a planned update or replacement, with the properties that Pulumi shows it against.
 type Plan struct {
@@ -46,6 +66,8 @@ type Plan struct {
 	Replacing []cty.Path
 	// Legacy says that the provider does not keep null apart from empty and zero.
 	Legacy bool
+	// Refresh says that the CLI will show the changes as drift. It then has outputs on both sides, and gets no Note.
+	Refresh bool
 
 	OldOutputs, OldInputs, NewInputs resource.PropertyMap
 	// Encoder is the one that converted the new inputs.
@@ -53,9 +75,10 @@ type Plan struct {
 }
 
 // Changes lists what a plan changes. It is empty only if nothing does, and has a Replace entry if there is a
-// replacement. Changes that the user did not make are listed when they force a replacement, or there are no others.
+// replacement. Minor changes are listed when they force a replacement, or there are no others.
 func Changes(s *shape.Shape, plan Plan) []Change {
-	d := differ{legacy: plan.Legacy, encoder: plan.Encoder}
+	d := differ{Plan: plan}
+	d.Encoder.Mode = marshal.Stored
 	root := place{
 		prior: plan.Prior, planned: plan.Planned, replacing: newReplaceTree(plan.Replacing),
 		oldOutput: resource.NewProperty(plan.OldOutputs), oldInput: resource.NewProperty(plan.OldInputs),
@@ -66,15 +89,17 @@ func Changes(s *shape.Shape, plan Plan) []Change {
 	if len(plan.Replacing) > 0 && len(d.changes) > 0 {
 		d.markReplacement(s, root, 0)
 	}
-	if major := slices.DeleteFunc(slices.Clone(d.changes), func(c Change) bool { return c.minor && !c.Replace }); len(major) > 0 {
-		return major
+	if slices.ContainsFunc(d.changes, func(c Change) bool { return !c.minor || c.Replace }) {
+		d.changes = slices.DeleteFunc(d.changes, func(c Change) bool { return c.minor && !c.Replace })
+	}
+	for i, c := range d.changes {
+		d.changes[i].Parts = d.parts(c)
 	}
 	return d.changes
 }
 
 type differ struct {
-	legacy  bool
-	encoder marshal.Encoder
+	Plan
 	changes []Change
 }
 
@@ -95,28 +120,50 @@ func (at place) property(key resource.PropertyKey, terraformKey string, prior, p
 	}
 }
 
+// drawnOld is the old value that the CLI looks up.
+func (at place) drawnOld() resource.PropertyValue {
+	if at.inOldInputs {
+		return at.oldInput
+	}
+	return at.oldOutput
+}
+
 func (d *differ) value(s *shape.Shape, at place) {
-	start := len(d.changes)
-	if !values.Equal(at.prior, at.planned) {
-		if d.canDescend(s, at) {
-			d.descend(s, at)
+	start, differs := len(d.changes), !values.Equal(at.prior, at.planned)
+	// An old value that was the provider's own is only in the outputs, if they have it at this index.
+	if at.inOldInputs && at.oldInput.IsNull() && !at.oldOutput.IsNull() {
+		at.inOldInputs = false
+	}
+	// A write-only value that forces a replacement lies inside values that are equal.
+	if differs || at.replacing != nil && s.Has(shape.WriteOnlys) {
+		if inner := d.byInputsIfUnknown(s, at); canDescend(s, inner) {
+			d.descend(s, inner)
 		}
-		if len(d.changes) == start {
-			d.whole(s, at)
-		}
+	}
+	if differs && len(d.changes) == start {
+		d.whole(s, at)
 	}
 	d.markReplacement(s, at, start)
 }
 
-// canDescend reports whether both sides have parts that a path may name. The keys of a secret are secret too.
-func (d *differ) canDescend(s *shape.Shape, at place) bool {
-	for _, v := range []resource.PropertyValue{at.oldOutput, at.oldInput, at.newInput} {
-		if v.IsSecret() {
-			return false
-		}
+// byInputsIfUnknown compares the old and new inputs of a collection that is planned as unknown. The SDK plans one so
+// as soon as one of its elements is unknown.
+func (d *differ) byInputsIfUnknown(s *shape.Shape, at place) place {
+	if at.planned.IsKnown() || !hasParts(at.newInput) || !hasParts(at.oldInput) {
+		return at
 	}
-	return !s.Secret && !s.IsPrimitive() && s.Kind != tfshim.Dynamic && at.planned.IsKnown() &&
-		!values.IsEmpty(at.prior) && !values.IsEmpty(at.planned) && (at.newInput.IsObject() || at.newInput.IsArray())
+	at.prior, _ = d.Encoder.Value(s, at.oldInput)
+	at.planned, _ = d.Encoder.Value(s, at.newInput)
+	at.inOldInputs, at.oldOutput = true, resource.NewNullProperty()
+	return at
+}
+
+func hasParts(v resource.PropertyValue) bool { return v.IsObject() || v.IsArray() }
+
+// canDescend reports whether both sides have parts that a path may name. The keys of a secret are secret too.
+func canDescend(s *shape.Shape, at place) bool {
+	return !s.Secret && !at.oldOutput.IsSecret() && !at.oldInput.IsSecret() && hasParts(at.newInput) && hasParts(at.drawnOld()) &&
+		!s.IsPrimitive() && s.Kind != tfshim.Dynamic && at.planned.IsKnown() && !values.IsEmpty(at.prior) && !values.IsEmpty(at.planned)
 }
 
 func (d *differ) descend(s *shape.Shape, at place) {
@@ -166,31 +213,4 @@ func (d *differ) entries(s *shape.Shape, at place) {
 			return
 		}
 	}
-}
-
-// whole reports the value at a place as one change.
-func (d *differ) whole(s *shape.Shape, at place) {
-	unwritten := marshal.Bare(at.newInput).IsNull()
-	change := Change{Path: at.path, InOldInputs: at.inOldInputs, forceNew: s.Has(shape.ForceNews)}
-	switch {
-	case !unwritten && values.IsEmpty(at.prior):
-		change.Kind = Add
-	// The old value was the provider's own, so only the outputs can show it, and only if they have it at this index.
-	case !unwritten && at.inOldInputs && at.oldInput.IsNull():
-		if change.InOldInputs = at.oldOutput.IsNull(); change.InOldInputs {
-			change.Kind = Add
-		}
-	case unwritten && values.IsZero(at.planned) && !at.prior.IsNull():
-		change.Kind = Delete
-	}
-	change.minor = unwritten && s.Computed && (!at.planned.IsKnown() || marshal.Bare(at.oldInput).IsNull()) ||
-		d.legacy && values.IsZero(at.prior) && values.IsZero(at.planned)
-	d.changes = append(d.changes, change)
-}
-
-// element reports a whole element of a collection.
-func (d *differ) element(collection *shape.Shape, at place, kind Kind) {
-	d.changes = append(d.changes, Change{
-		Path: at.path, Kind: kind, InOldInputs: at.inOldInputs, Replace: at.replacing != nil, forceNew: collection.Has(shape.ForceNews),
-	})
 }

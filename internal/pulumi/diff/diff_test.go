@@ -41,6 +41,9 @@ func render(changes []diff.Change) (lines []string) {
 		if c.InOldInputs {
 			line += " input"
 		}
+		if c.Undrawn {
+			line += " undrawn"
+		}
 		lines = append(lines, line)
 	}
 	return lines
@@ -126,7 +129,7 @@ func TestEveryChangeIsReportedAtPathsThatResolve(t *testing.T) {
 		require.Equal(t, values.Equal(plan.Prior, plan.Planned), len(changes) == 0)
 
 		seen := map[string]bool{}
-		for _, c := range changes {
+		for _, c := range slices.DeleteFunc(changes, func(c diff.Change) bool { return c.Undrawn }) {
 			text := marshal.PathText(c.Path)
 			require.False(t, seen[text], text)
 			seen[text] = true

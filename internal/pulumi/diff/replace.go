@@ -60,11 +60,12 @@ func (d *differ) markReplacement(s *shape.Shape, at place, start int) {
 		return
 	}
 	if len(d.changes) == start {
-		d.changes = append(d.changes, Change{Path: at.path, InOldInputs: at.inOldInputs, forceNew: s.Has(shape.ForceNews)})
+		d.add(at.change(s, Update), at)
 	}
 	changes := d.changes[start:]
 	for _, suspect := range []func(Change) bool{
 		func(c Change) bool { return c.forceNew && !c.minor },
+		func(c Change) bool { return !c.minor && !(c.unwritten && c.field.Computed) },
 		func(c Change) bool { return !c.minor },
 		func(Change) bool { return true },
 	} {

@@ -30,28 +30,43 @@ func (e edits) indexes() []int {
 	return slices.Sorted(maps.Keys(all))
 }
 
+func (at place) index(i int, prior, planned cty.Value) place {
+	return place{
+		path: marshal.Child(at.path, i), prior: prior, planned: planned,
+		oldOutput: item(at.oldOutput, i), oldInput: item(at.oldInput, i), newInput: item(at.newInput, i),
+		inOldInputs: at.inOldInputs, replacing: at.replacing.child(strconv.Itoa(i)),
+	}
+}
+
 func (d *differ) report(s *shape.Shape, at place, e edits) {
 	for _, i := range e.indexes() {
 		before, leaves := e.leaving[i]
 		after, enters := e.entering[i]
-		elem := place{
-			path: marshal.Child(at.path, i), prior: before, planned: after,
-			oldOutput: item(at.oldOutput, i), oldInput: item(at.oldInput, i), newInput: item(at.newInput, i),
-			inOldInputs: at.inOldInputs, replacing: at.replacing.child(strconv.Itoa(i)),
-		}
-		switch {
+		switch elem := at.index(i, before, after); {
 		case !enters:
 			d.element(s, elem, Delete)
 		case !leaves:
 			// A refresh shows this entry inverted, as a removal at the same index, which only the inputs share.
 			elem.inOldInputs = elem.inOldInputs || s.Kind == tfshim.Set && at.oldInput.IsArray()
 			d.element(s, elem, Add)
-		case e.related(i) && !s.Elem.IsPrimitive():
+		case s.Elem.IsPrimitive() && values.Equal(before, after):
+		case s.Elem.IsPrimitive() || d.Refresh && !e.related(i):
+			d.element(s, elem, Update)
+		case e.related(i):
 			d.value(s.Elem, elem)
 		default:
-			d.element(s, elem, Update)
+			// The CLI draws one change at an index, and would draw these two as an edit. The removal matters more.
+			d.element(s, elem, Delete)
+			d.undrawnElement(s, elem)
 		}
 	}
+}
+
+// undrawnElement reports an element that enters a set, where the CLI cannot draw it.
+func (d *differ) undrawnElement(set *shape.Shape, at place) {
+	d.element(set, at, Add)
+	added := &d.changes[len(d.changes)-1]
+	added.noted, added.Undrawn = true, true
 }
 
 func item(array resource.PropertyValue, i int) resource.PropertyValue {
@@ -134,59 +149,67 @@ func longestRise(partners []int) []int {
 // edit is shown against the old inputs, unless the provider has altered the element.
 func (d *differ) set(s *shape.Shape, at place) {
 	priors, planned := at.prior.AsValueSlice(), at.planned.AsValueSlice()
-	// With an unknown element, even the size of the set is unknown.
-	if slices.ContainsFunc(planned, func(elem cty.Value) bool { return !elem.IsKnown() }) {
-		return
-	}
 	unchanged := match.Unchanged(s, planned, priors)
 	came, went := unpaired(unchanged), unpaired(match.Invert(unchanged, len(priors)))
 	if len(came)+len(went) == 0 {
-		d.changes = append(d.changes, Change{Path: at.path, InOldInputs: at.inOldInputs, minor: true})
+		if !values.Equal(at.prior, at.planned) {
+			c := at.change(s, Update)
+			c.minor = true
+			d.add(c, at)
+		}
 		return
 	}
 	editOf := match.Edited(s, pick(planned, came), pick(priors, went))
-	inputIndex := match.LikelySources(s, planned, d.encoder.Elements(s, marshal.Array(at.newInput)))
+	inputIndex := match.LikelySources(s, planned, d.Encoder.Elements(s, marshal.Array(at.newInput)))
 
-	account := func(oldIndex func(prior int) int) (e edits, complete bool) {
-		related := map[int]bool{}
-		e = edits{leaving: map[int]cty.Value{}, entering: map[int]cty.Value{}, related: func(i int) bool { return related[i] }}
-		for _, j := range went {
-			if oldIndex(j) == match.None {
-				return e, false
-			}
-			e.leaving[oldIndex(j)] = priors[j]
-		}
-		for k, i := range came {
-			// An element that no input stands for is the provider's own.
-			if index := inputIndex[i]; index != match.None {
-				e.entering[index] = planned[i]
-				related[index] = editOf[k] != match.None && oldIndex(went[editOf[k]]) == index
-			}
-		}
-		return e, true
+	// oldIndex gives the index at which the CLI finds each prior element.
+	oldIndex := make([]int, len(priors))
+	for j := range oldIndex {
+		oldIndex[j] = j
 	}
-
 	if len(went) > 0 && (at.inOldInputs || len(came) > 0) {
-		oldInputIndex := match.Sources(s, priors, d.encoder.Elements(s, marshal.Array(at.oldInput)))
-		if byInputs, complete := account(func(prior int) int { return oldInputIndex[prior] }); complete {
-			at.inOldInputs, at.oldOutput = true, inPlace(marshal.Array(at.oldOutput), oldInputIndex)
-			d.report(s, at, byInputs)
+		oldInputIndex := match.Sources(s, priors, d.Encoder.Elements(s, marshal.Array(at.oldInput)))
+		switch {
+		case !slices.ContainsFunc(went, func(j int) bool { return oldInputIndex[j] == match.None }):
+			at.inOldInputs, at.oldOutput, oldIndex = true, inPlace(marshal.Array(at.oldOutput), oldInputIndex), oldInputIndex
+		case at.inOldInputs:
 			return
-		}
-		if at.inOldInputs {
-			return
+		default:
+			// The old inputs are in another order, and say nothing of the element at an index.
+			at.oldInput = inPlace(marshal.Array(at.oldInput), match.Invert(oldInputIndex, len(marshal.Array(at.oldInput))))
 		}
 	}
-	byOutputs, _ := account(func(prior int) int { return prior })
-	d.report(s, at, byOutputs)
+
+	related := map[int]bool{}
+	e := edits{leaving: map[int]cty.Value{}, entering: map[int]cty.Value{}, related: func(i int) bool { return related[i] }}
+	for _, j := range went {
+		e.leaving[oldIndex[j]] = priors[j]
+	}
+	var providersOwn []int
+	for k, i := range came {
+		index := inputIndex[i]
+		if index == match.None {
+			providersOwn = append(providersOwn, i)
+			continue
+		}
+		e.entering[index] = planned[i]
+		related[index] = editOf[k] != match.None && oldIndex[went[editOf[k]]] == index
+	}
+	d.report(s, at, e)
+	if !d.Refresh {
+		at.newInput = resource.NewNullProperty()
+		for _, i := range providersOwn {
+			d.undrawnElement(s, at.index(i, cty.NilVal, planned[i]))
+		}
+	}
 }
 
-// inPlace keeps the outputs that have the same index as their input.
-func inPlace(outputs []resource.PropertyValue, inputIndex []int) resource.PropertyValue {
-	kept := make([]resource.PropertyValue, len(outputs))
-	for i := range min(len(outputs), len(inputIndex)) {
-		if inputIndex[i] == i {
-			kept[i] = outputs[i]
+// inPlace keeps the elements whose partner has the same index, and leaves null for the others.
+func inPlace(elems []resource.PropertyValue, partners []int) resource.PropertyValue {
+	kept := make([]resource.PropertyValue, len(elems))
+	for i := range min(len(elems), len(partners)) {
+		if partners[i] == i {
+			kept[i] = elems[i]
 		}
 	}
 	return resource.NewProperty(kept)

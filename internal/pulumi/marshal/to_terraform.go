@@ -160,7 +160,12 @@ func (e *encoder) sequence(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	// An empty array is the only way to say that a flattened list is empty and not null.
 	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.Mode != Stored && len(v.ArrayValue()) > 0),
 		!v.IsArray() && e.Mode == Stored:
-		return values.Sequence(s, []cty.Value{e.value(s.Elem, v)})
+		only := e.value(s.Elem, v)
+		// A value that does not fit is dropped, and no block can be null.
+		if only.IsNull() && s.Form == tfshim.Block {
+			return cty.NullVal(s.Type)
+		}
+		return values.Sequence(s, []cty.Value{only})
 	case !v.IsArray():
 		return e.mismatch(s, "an array", v)
 	}
