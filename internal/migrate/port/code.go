@@ -26,6 +26,7 @@ type rewriter struct {
 	text          []byte
 	edits         []edit
 	removed, left []Note
+	importsBridge bool
 }
 
 // rewriteCode edits the Go files until no edit is left. An edit gives types to the code that builds on it, so the
@@ -45,6 +46,7 @@ func (p *Plan) rewriteCode() error {
 					rewrite()
 				}
 			}
+			p.importsBridge = p.importsBridge || r.importsBridge
 			p.Removed, left = append(p.Removed, r.removed...), append(left, r.left...)
 			if len(r.edits) == 0 {
 				continue
@@ -67,7 +69,7 @@ func (r *rewriter) rewriteImports() {
 		case packages[old] != "":
 			r.replace(spec.Path.Pos(), spec.Path.End(), strconv.Quote(packages[old]))
 		case inBridge(old):
-			r.left = append(r.left, r.note(spec.Pos(), lacking(old)))
+			r.left, r.importsBridge = append(r.left, r.note(spec.Pos(), lacking(old))), true
 		}
 	}
 }

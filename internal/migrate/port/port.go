@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,8 +45,11 @@ type Plan struct {
 	// Removed lists the flags that Trestle does not need, and Left what the author must do by hand.
 	Removed, Left []Note
 
-	folder  string
-	trestle gomod.Trestle
+	// root is the path of the provider's module from the folder.
+	folder, root string
+	trestle      gomod.Trestle
+	// importsBridge says that an import of the bridge has no counterpart, and stays.
+	importsBridge bool
 	// files holds the Go files and each go.mod, by their paths from the folder.
 	files map[string]*file
 	// modules lists the folders of the modules that are to be tidied.
@@ -59,11 +63,11 @@ type file struct {
 
 // New plans the port of the package in a folder, which is its repository or its provider module.
 func New(folder string, trestle gomod.Trestle) (*Plan, error) {
-	p := &Plan{folder: folder, trestle: trestle, files: map[string]*file{}}
 	root, err := findModule(folder)
 	if err != nil {
 		return nil, err
 	}
+	p := &Plan{folder: folder, root: root, trestle: trestle, files: map[string]*file{}}
 	if err := p.read(root); err != nil {
 		return nil, err
 	}
@@ -105,8 +109,7 @@ func (p *Plan) read(root string) error {
 		if entry.IsDir() || base != "go.mod" && !strings.HasSuffix(base, ".go") {
 			return nil
 		}
-		path := filepath.Join(p.folder, name)
-		text, err := textfile.Read(path, largestFile)
+		text, err := textfile.Read(filepath.Join(p.folder, name), largestFile)
 		if err != nil {
 			return err
 		}
@@ -143,11 +146,11 @@ func (p *Plan) Diff() string {
 // Write rewrites the files. Each is replaced whole or not at all, and a port that was cut short can be run again.
 func (p *Plan) Write() error {
 	for _, name := range p.Changed() {
-		path, err := filepath.EvalSymlinks(filepath.Join(p.folder, name))
+		target, err := filepath.EvalSymlinks(filepath.Join(p.folder, name))
 		if err != nil {
 			return err
 		}
-		if err := atomic.WriteFile(path, bytes.NewReader(p.files[name].contents())); err != nil {
+		if err := atomic.WriteFile(target, bytes.NewReader(p.files[name].contents())); err != nil {
 			return err
 		}
 	}
@@ -156,9 +159,16 @@ func (p *Plan) Write() error {
 
 // Tidy runs `go mod tidy` in each module that the port concerns. A failure is added to Left.
 func (p *Plan) Tidy(ctx context.Context) {
+	if p.importsBridge {
+		p.Left = append(p.Left, Note{
+			File: path.Join(p.root, "go.mod"),
+			Text: "it is not tidied, since that would bring Pulumi's bridge back; remove the imports above, and port again",
+		})
+		return
+	}
 	for _, module := range slices.Backward(p.modules) {
 		if err := gomod.Tidy(ctx, filepath.Join(p.folder, module)); err != nil {
-			p.Left = append(p.Left, Note{File: filepath.ToSlash(filepath.Join(module, "go.mod")), Text: err.Error()})
+			p.Left = append(p.Left, Note{File: path.Join(module, "go.mod"), Text: err.Error()})
 		}
 	}
 }

@@ -259,6 +259,13 @@ func TestWithNoSourceOfTrestleTheTidyIsLeft(t *testing.T) {
 	require.Contains(t, plan.Left[0].String(), "provider/go.mod: this build of trestle is no release")
 }
 
+func TestTheBridgeIsNotTidiedBackIn(t *testing.T) {
+	plan := run(t, write(t, map[string]string{"a_test.go": "package acme\n\nimport _ \"BRIDGE/pkg/tests\"\n"}), "../../..")
+	plan.Tidy(t.Context())
+	require.Len(t, plan.Left, 2)
+	require.Contains(t, plan.Left[1].String(), "provider/go.mod: it is not tidied")
+}
+
 func TestRefusals(t *testing.T) {
 	for want, folder := range map[string]string{
 		"has neither provider/go.mod nor go.mod": t.TempDir(),
