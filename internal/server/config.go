@@ -85,7 +85,7 @@ func (c *call) checkConfig(entity *shape.Entity, news, olds resource.PropertyMap
 // settings decodes the provider's inputs, and returns them without and with the author's defaults.
 func (c *call) settings(root *shape.Shape, encoded resource.PropertyMap) (given, filled resource.PropertyMap, err error) {
 	given, problems := decodeConfig(root, encoded)
-	filled, more := c.withDefaults(inputs.Defaults{URN: c.urn}, root, given)
+	filled, more := c.withDefaults(inputs.Defaults{URN: c.urn, Settings: given}, root, given)
 	given = secrets.MarkFields(root, resource.NewProperty(given)).ObjectValue()
 	return given, filled, append(problems, more...).Err()
 }
@@ -158,12 +158,17 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 			return nil, err
 		}
 		upstream, config := withoutExtraConfig(entity, config)
-		s.config.Store(&settings)
-		s.settings.Store(secrets.NewSettings(entity.Root, settings))
-		s.masker.LearnSettings(s.settings.Load())
+		s.keepSettings(entity.Root, settings)
 		return &pulumirpc.ConfigureResponse{AcceptSecrets: true, SupportsPreview: true, SupportsAutonamingConfiguration: true},
 			c.client(upstream).Configure(c.ctx, config)
 	})
+}
+
+// keepSettings stores the configuration for later calls, and learns its secrets.
+func (s *Server) keepSettings(root *shape.Shape, settings resource.PropertyMap) {
+	s.config.Store(&settings)
+	s.settings.Store(secrets.NewSettings(root, settings))
+	s.masker.LearnSettings(s.settings.Load())
 }
 
 // Call answers the provider's one method, terraformConfig, with its configuration under Terraform's names.

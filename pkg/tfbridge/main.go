@@ -20,6 +20,8 @@ import (
 const usage = `pulumi-resource-%s is a plugin, which Pulumi starts. By hand, it takes one of these:
 
   explain [--json] TOKEN INPUTS.json  show what the Terraform provider would see of those inputs
+      --pre-check                     run the resource's PreCheckCallback on them first
+      --config SETTINGS.json          give callbacks and defaults these provider settings
   -get-provider-info                  print the mapping that "pulumi convert" reads
   -version                            print the version
 `

@@ -161,7 +161,7 @@ func TestCommands(t *testing.T) {
 		{args: []string{"-version"}, stdout: "1.2.3\n"},
 		{args: []string{"-get-provider-info"}, stdout: `"tok":"` + thingToken + `"`},
 		{args: []string{"explain", "--json", thingToken, inputs}, stdout: `"api_key": "[secret]"`},
-		{args: []string{"explain"}, stderr: "error: usage: explain [--json] TOKEN INPUTS.json\n", status: 1},
+		{args: []string{"explain"}, stderr: "error: usage: explain [--json] [--pre-check] [--config SETTINGS.json] TOKEN INPUTS.json\n", status: 1},
 	} {
 		cmd, stderr := plugin(t, tc.args...), &strings.Builder{}
 		cmd.Stderr = stderr

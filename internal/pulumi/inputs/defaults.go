@@ -27,6 +27,8 @@ type Defaults struct {
 	Autonaming *info.ComputeDefaultAutonamingOptions
 	// Old holds the resource's last inputs. A default that is in them is kept.
 	Old resource.PropertyMap
+	// Settings is the provider's configuration, from which a Default.Config takes its value.
+	Settings resource.PropertyMap
 	// Record lists what was filled in under marshal.DefaultsKey, in each object that has a field with a default.
 	Record bool
 	// SkipAutoNames leaves out the generated names that the provider does not require.
@@ -170,9 +172,12 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 			return f.fromEnvironment(member, path, name, text)
 		}
 	}
+	if setting := f.Settings[resource.PropertyKey(source.Config)]; source.Config != "" && !marshal.Bare(setting).IsNull() {
+		return setting
+	}
 	v, err := source.Value, error(nil)
 	switch {
-	case v != nil || len(source.EnvVars) > 0:
+	case v != nil || len(source.EnvVars) > 0 || source.Config != "":
 	case source.ComputeDefault != nil:
 		v, err = source.ComputeDefault(ctx, info.ComputeDefaultOptions{
 			URN: f.URN, PropertyPath: path, Properties: marshal.PlainMap(f.inputs), PriorState: marshal.PlainMap(f.Old),
@@ -188,6 +193,9 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 		}
 		f.problems = append(f.problems, marshal.Problem{Path: path, Cause: what + ": " + err.Error() + "; set this property"})
 		return resource.NewNullProperty()
+	}
+	if v == UnknownText {
+		return marshal.Unknown()
 	}
 	if property, ok := v.(resource.PropertyValue); ok {
 		return property

@@ -3,22 +3,26 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/spf13/pflag"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/normalize"
@@ -26,7 +30,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-const usage = "usage: explain [--json] TOKEN INPUTS.json"
+const usage = "usage: explain [--json] [--pre-check] [--config SETTINGS.json] TOKEN INPUTS.json"
 
 // report is the output of --json.
 type report struct {
@@ -38,11 +42,18 @@ type report struct {
 	Flatmap map[string]string `json:"flatmap"`
 }
 
+// subject is the resource, data source or ephemeral resource that is explained.
+type subject struct {
+	*shape.Entity
+	token       string
+	hasPreCheck bool
+}
+
 // Command runs "explain" with the arguments that follow that word.
 func Command(args []string, provider *info.Provider, stdout io.Writer) error {
 	flags := pflag.NewFlagSet("explain", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	asJSON := flags.Bool("json", false, "")
+	asJSON, preCheck, settingsFile := flags.Bool("json", false, ""), flags.Bool("pre-check", false, ""), flags.String("config", "", "")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		_, err = fmt.Fprintln(stdout, usage)
@@ -52,8 +63,7 @@ func Command(args []string, provider *info.Provider, stdout io.Writer) error {
 	case flags.NArg() != 2:
 		return errors.New(usage)
 	}
-	token := flags.Arg(0)
-	entity, err := find(provider, token)
+	found, err := find(provider, flags.Arg(0))
 	if err != nil {
 		return err
 	}
@@ -61,9 +71,24 @@ func Command(args []string, provider *info.Provider, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	r, err := explain(entity, token, given)
+
+	// A generated name is shown as that of a resource called "example", and is the same on every run.
+	ctx := context.Background()
+	defaults := inputs.Defaults{URN: resource.NewURN("stack", "project", "", tokens.Type(found.token), "example"), Seed: []byte(flags.Arg(0))}
+	plugin := server.New(server.Options{Package: server.Package{Name: provider.Name, Info: provider}, Log: logToStderr})
+	if defaults.Settings, err = assumeSettings(ctx, plugin, *settingsFile); err != nil {
+		return err
+	}
+	if found.hasPreCheck && *preCheck {
+		if given, err = plugin.PreCheck(ctx, defaults.URN, given); err != nil {
+			return err
+		}
+	} else if found.hasPreCheck {
+		logToStderr(ctx, diag.Warning, "", "the resource's PreCheckCallback is not run without --pre-check")
+	}
+	r, err := explain(ctx, found.Entity, defaults, given)
 	if err != nil {
-		return fmt.Errorf("%s: %w", token, err)
+		return fmt.Errorf("%s: %w", flags.Arg(0), err)
 	}
 	if *asJSON {
 		return writeJSON(stdout, r)
@@ -71,9 +96,23 @@ func Command(args []string, provider *info.Provider, stdout io.Writer) error {
 	return r.writeText(stdout)
 }
 
+// assumeSettings returns the provider's settings with their defaults. The path may be empty.
+func assumeSettings(ctx context.Context, plugin *server.Server, path string) (settings resource.PropertyMap, err error) {
+	if path != "" {
+		if settings, err = readInputs(path); err != nil {
+			return nil, err
+		}
+	}
+	return plugin.AssumeSettings(ctx, settings)
+}
+
+func logToStderr(_ context.Context, severity diag.Severity, _ resource.URN, message string) {
+	_, _ = fmt.Fprintf(os.Stderr, "%s: %s\n", severity, message)
+}
+
 // find compiles the resource, data source or ephemeral resource that has the token, or the resource with that
 // Terraform name. A token may also be in the short form that Pulumi's CLI shows, such as acme:index:Thing.
-func find(provider *info.Provider, token string) (*shape.Entity, error) {
+func find(provider *info.Provider, token string) (subject, error) {
 	var known []string
 	matches := func(candidate string) bool {
 		known = append(known, candidate)
@@ -83,9 +122,9 @@ func find(provider *info.Provider, token string) (*shape.Entity, error) {
 		if author != nil && (matches(string(author.Tok)) || token == name) {
 			compiled, err := shape.CompileResource(provider, name)
 			if err != nil {
-				return nil, err
+				return subject{}, err
 			}
-			return &compiled.Entity, nil
+			return subject{&compiled.Entity, cmp.Or(string(author.Tok), token), author.PreCheckCallback != nil}, nil
 		}
 	}
 	for category, entries := range map[tfshim.Category]map[string]*info.DataSource{
@@ -93,19 +132,18 @@ func find(provider *info.Provider, token string) (*shape.Entity, error) {
 	} {
 		for name, author := range entries {
 			if author != nil && matches(string(author.Tok)) {
-				return shape.CompileDataSource(provider, category, name)
+				compiled, err := shape.CompileDataSource(provider, category, name)
+				return subject{Entity: compiled, token: string(author.Tok)}, err
 			}
 		}
 	}
 	slices.Sort(known)
-	return nil, fmt.Errorf("no resource or data source has the token %q%s", token, shape.Suggest(token, known))
+	return subject{}, fmt.Errorf("no resource or data source has the token %q%s", token, shape.Suggest(token, known))
 }
 
-func explain(entity *shape.Entity, token string, given resource.PropertyMap) (report, error) {
+func explain(ctx context.Context, entity *shape.Entity, defaults inputs.Defaults, given resource.PropertyMap) (report, error) {
 	root := entity.Root
-	// A generated name is shown as that of a resource called "example", and is the same on every run.
-	defaults := inputs.Defaults{URN: resource.NewURN("stack", "project", "", tokens.Type(token), "example"), Seed: []byte(token)}
-	filled, problems := defaults.Apply(context.Background(), root, given)
+	filled, problems := defaults.Apply(ctx, root, given)
 	converted, more := marshal.ToTerraform(root, resource.NewProperty(filled), marshal.Typed, nil)
 	if err := append(problems, more...).Err(); err != nil {
 		return report{}, err

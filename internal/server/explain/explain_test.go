@@ -1,13 +1,16 @@
 package explain_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
@@ -23,6 +26,7 @@ const token = "acme:index/thing:Thing"
 func terraformProvider() *schema.Provider {
 	type fields = map[string]*schema.Schema
 	return &schema.Provider{
+		Schema: fields{"zone": {Type: schema.TypeString, Required: true}, "key": {Type: schema.TypeString, Optional: true, Sensitive: true}},
 		ResourcesMap: map[string]*schema.Resource{"acme_thing": {Schema: fields{
 			"name":     {Type: schema.TypeString, Optional: true},
 			"max_size": {Type: schema.TypeInt, Optional: true},
@@ -125,6 +129,46 @@ func TestSubjects(t *testing.T) {
 	require.JSONEq(t, "{}", string(report(t, unlinked, token, `{"name": "a"}`)["flatmap"]))
 }
 
+func TestSettingsAndThePreCheckCallback(t *testing.T) {
+	p := provider()
+	p.Resources["acme_thing"].Fields = map[string]*info.Schema{"name": {Default: &info.Default{Config: "zone"}}}
+	p.Resources["acme_thing"].PreCheckCallback = func(_ context.Context, inputs, settings resource.PropertyMap) (resource.PropertyMap, error) {
+		if inputs.HasValue("maxSize") {
+			return nil, errors.New("refused for " + settings["key"].StringValue())
+		}
+		inputs["tags"] = resource.NewProperty(settings)
+		return inputs, nil
+	}
+	settings := func(text string) string {
+		path := filepath.Join(t.TempDir(), "settings.json")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		return "--config=" + path
+	}
+	north := settings(`{"zone": "north", "key": "hunter2-hush"}`)
+	for want, flags := range map[string][]string{
+		`{}`:                nil,
+		`{"tags": {}}`:      {"--pre-check"},
+		`{"name": "north"}`: {north},
+		`{"name": "north", "tags": {"zone": "north", "key": "[secret]"}}`: {north, "--pre-check"},
+	} {
+		out, err := run(t, p, "{}", append(flags, "--json", "acme_thing")...)
+		require.NoError(t, err)
+		var parts map[string]json.RawMessage
+		require.NoError(t, json.Unmarshal([]byte(out), &parts))
+		require.JSONEq(t, want, string(parts["inputs"]))
+		require.NotContains(t, out, "hunter2")
+	}
+	for want, flags := range map[string][]string{
+		"refused for [secret]":  {north, "--pre-check"},
+		"panic in":              {"--pre-check"},
+		`did you mean "zone"?`:  {settings(`{"zones": "north"}`)},
+		"settings.json: line 1": {settings(`{,}`)},
+	} {
+		_, err := run(t, p, `{"maxSize": 1}`, append(flags, token)...)
+		require.ErrorContains(t, err, want)
+	}
+}
+
 func TestUnknownsAndLargeIntegers(t *testing.T) {
 	parts := report(t, provider(), token, `{"name": "04da6b54-80e4-46f7-96ec-b56ff0331ba9", "maxSize": 9007199254740993}`)
 	require.Contains(t, string(parts["inputs"]), `"name": "[unknown]"`)
@@ -195,7 +239,7 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	const usage = "usage: explain [--json] TOKEN INPUTS.json"
+	const usage = "usage: explain [--json] [--pre-check] [--config SETTINGS.json] TOKEN INPUTS.json"
 	for want, args := range map[string][]string{
 		usage:                                {token},
 		"unknown flag: --yaml\n" + usage:     {"--yaml", token, "a.json"},
