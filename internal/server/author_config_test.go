@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -51,6 +52,60 @@ func TestExtraConfigReachesCallbacksAndNotTheProvider(t *testing.T) {
 	})
 }
 
+func TestADefaultFromASetting(t *testing.T) {
+	type source struct{ settings, variable, fallback, want string }
+	eachForBoth(t, map[string]source{
+		"the setting":            {settings: "{location: oslo}", variable: "rome", fallback: "bern", want: "oslo"},
+		"its own default":        {settings: "{}", variable: "rome", fallback: "bern", want: "rome"},
+		"the field's Value":      {settings: "{}", fallback: "bern", want: "bern"},
+		"a secret stays secret":  {settings: "{location: !secret oslo}", want: "!secret oslo"},
+		"nothing, if it is none": {settings: "{}", want: "<absent>"},
+	}, func(t *testing.T, _ *cloud, p *info.Provider, tc source) {
+		t.Setenv("ACME_LOCATION", tc.variable)
+		fromSetting := &info.Default{Config: "location"}
+		if tc.fallback != "" {
+			fromSetting.Value = tc.fallback
+		}
+		p = withExtraConfig(override(p, info.Resource{Fields: overrides{"note": {Default: fromSetting}}}))
+		r := enginetest.Start(t, p, tc.settings).Declare(thingToken, "web").Up("{}")
+		require.Equal(t, tc.want, r.Input("note"))
+		require.Equal(t, "mine", r.Declare(thingToken, "other").Up("{note: mine}").Input("note"))
+
+		if tc.want != "<absent>" {
+			r.Engine = enginetest.Start(t, p, "{location: paris}")
+			require.Empty(t, r.Diff("{}"), "a resource keeps the value that it was given")
+		}
+	})
+}
+
+func TestAComputedDefaultMayBeUnknown(t *testing.T) {
+	forBoth(t, func(t *testing.T, _ *cloud, p *info.Provider) {
+		unknown := &info.Default{From: func(*info.PulumiResource) (any, error) { return tfbridge.TerraformUnknownVariableValue, nil }}
+		checked, err := declare(t, override(p, info.Resource{Fields: overrides{"note": {Default: unknown}}})).Check("{}")
+		require.NoError(t, err)
+		require.True(t, checked["note"].IsComputed())
+	})
+}
+
+func TestACallbacksLogReachesTheUserWithoutSecrets(t *testing.T) {
+	p := override(newCloud(t).sdk(sdkThing()), info.Resource{
+		PreCheckCallback: func(ctx context.Context, inputs, _ properties) (properties, error) {
+			tfbridge.GetLogger(ctx).Warn("the note is " + inputs["note"].StringValue())
+			tfbridge.GetLogger(ctx).Status().Info("checking")
+			return inputs, nil
+		},
+	})
+	p.PreConfigureCallbackWithLogger = func(ctx context.Context, _ *provider.HostClient, _ properties, _ tfshim.ResourceConfig) error {
+		tfbridge.GetLogger(ctx).Warn("no project is set")
+		return nil
+	}
+	r := declare(t, p)
+	_, err := r.Check("{note: !secret hush-hush}")
+	require.NoError(t, err)
+	require.Equal(t, []string{"no project is set", "the note is [secret]"}, r.Take(diag.Warning))
+	require.Equal(t, []string{"checking"}, r.Take(diag.Info))
+}
+
 func TestACallbacksFailuresAreShownAgainstProperties(t *testing.T) {
 	failure := info.CheckFailureError{Failures: []info.CheckFailureErrorElement{
 		{Property: "region", Reason: "is closed"}, {Property: "batching.maxSize", Reason: "is too small"}, {Reason: "no credentials"},
@@ -61,6 +116,12 @@ func TestACallbacksFailuresAreShownAgainstProperties(t *testing.T) {
 			return returned
 		}
 		_, err := enginetest.New(t, p).CheckConfig("{}")
+		require.EqualError(t, err, "[region] is closed\n[batching.maxSize] is too small\n[] no credentials")
+
+		refusing := override(newCloud(t).sdk(sdkThing()), info.Resource{
+			PreCheckCallback: func(context.Context, properties, properties) (properties, error) { return nil, returned },
+		})
+		_, err = declare(t, refusing).Check("{}")
 		require.EqualError(t, err, "[region] is closed\n[batching.maxSize] is too small\n[] no credentials")
 
 		returned = errors.New("an ordinary error")

@@ -32,11 +32,11 @@ type call struct {
 	err error
 }
 
-// handle runs an RPC. Its context is cancelled by Cancel and carries the provider's logs. Its error names the
-// subject and holds no secret, and a panic becomes one.
+// handle runs an RPC. Its context is cancelled by Cancel and carries the logs of the provider and of the author's
+// callbacks. Its error names the subject and holds no secret, and a panic becomes one.
 func handle[Response any](ctx context.Context, s *Server, urn resource.URN, subject string, body func(*call) (*Response, error)) (response *Response, err error) {
 	c := &call{server: s, catalog: s.catalog.Load(), urn: urn, subject: subject, masker: s.masker.ForCall()}
-	ctx, cancel := context.WithCancel(c.withProviderLog(ctx))
+	ctx, cancel := context.WithCancel(c.withAuthorLog(c.withProviderLog(ctx)))
 	defer cancel()
 	defer context.AfterFunc(s.running.Load().ctx, cancel)()
 	defer s.debugLog.flush()

@@ -19,11 +19,13 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 		defaults := inputs.Defaults{
 			URN: o.urn, Seed: request.GetRandomSeed(), Old: o.stored(request.GetOlds()), Record: true, Autonaming: o.autonaming(request.GetAutonaming()),
 		}
+		defaults.Settings = *s.config.Load()
 		given := o.inputs(request.GetNews())
 		o.tellOfImport(given)
 		news, err := o.preCheck(given)
 		if err != nil {
-			return nil, err
+			failures, err := o.inputFailures(err)
+			return &pulumirpc.CheckResponse{Inputs: request.GetNews(), Failures: failures}, err
 		}
 
 		if err := o.placeholderProblems(o.resource.Root, news, defaults.Old).Err(); err != nil {
@@ -47,7 +49,7 @@ func (o *operation) preCheck(news resource.PropertyMap) (resource.PropertyMap, e
 	config := *o.server.config.Load()
 	edited, err := callback(o.ctx, marshal.PlainMap(news), marshal.PlainMap(config))
 	edited, _ = o.mark(o.resource.Root, edited, secrets.Sources{Inputs: news})
-	return edited, err
+	return edited, asProblems(err)
 }
 
 func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (resource.PropertyMap, error) {
