@@ -16,10 +16,7 @@ import (
 
 // transformPlan runs the author's edits of a planned state: a ported SDKv2 provider's own, and then TransformPlan.
 func (o *operation) transformPlan(planned, config cty.Value) (cty.Value, error) {
-	transform, portedEdit := o.catalog.Info.TransformPlan, legacy.PlanEditOf(o.catalog.Info.P)
-	if !o.resource.Schema.LinkedSDK {
-		portedEdit = nil
-	}
+	transform, portedEdit := o.catalog.Info.TransformPlan, legacy.PlanEditOf(o.catalog.Info.P, o.resource.TerraformName)
 	if transform == nil && portedEdit == nil {
 		return planned, nil
 	}

@@ -3,6 +3,7 @@ package compat_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	sdkcty "github.com/hashicorp/go-cty/cty"
@@ -17,6 +18,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/compat/shim"
 	"github.com/trestle-iac/trestle/pkg/tfbridge"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
+	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
 	"github.com/trestle-iac/trestle/testprovider"
 	"github.com/trestle-iac/trestle/testprovider/frameworkprovider"
 	"github.com/trestle-iac/trestle/testprovider/sdkprovider"
@@ -151,6 +153,49 @@ func TestAPlanStateEditReachesTheSDKHalfAlone(t *testing.T) {
 	require.Empty(t, r.Refresh())
 	require.Equal(t, resource.NewPropertyValue(map[string]any{"team": "edge", "name": "web"}), r.Outputs["tags"])
 	require.Empty(t, r.Diff(program))
+}
+
+func TestAPlanStateEditHoldsInEveryMux(t *testing.T) {
+	for name, mux := range map[string]func(tfshim.Provider) tfshim.Provider{
+		"none": func(p tfshim.Provider) tfshim.Provider { return p },
+		"yielding": func(p tfshim.Provider) tfshim.Provider {
+			return pf.MuxShimWithPF(t.Context(), p, frameworkprovider.New())
+		},
+		"protocol": func(p tfshim.Provider) tfshim.Provider {
+			return protocol.Mux(pf.ShimProvider(frameworkprovider.New()), p)
+		},
+	} {
+		p := muxed(t)
+		p.P = mux(sdkv2.NewProvider(sdkprovider.New(), sdkv2.WithPlanStateEdit(func(context.Context, sdkv2.PlanStateEditRequest) (sdkcty.Value, error) {
+			return sdkcty.NilVal, errors.New("the edit ran")
+		})))
+		p.RenameResourceWithAlias(distribution, "testprovider:old/a:A", distributionToken, "old", "index", nil)
+		for _, token := range []string{distributionToken, "testprovider:old/a:A"} {
+			require.ErrorContains(t, enginetest.Start(t, p, "{}").Declare(token, "d").TryUp("{}"), "the edit ran", name)
+		}
+	}
+}
+
+// Google's package renames a field, and then writes it into old state and into the delta that is stored with that.
+func TestStateThatAHookHasPatched(t *testing.T) {
+	p := muxed(t)
+	r := enginetest.Start(t, p, "{}").Declare(distributionToken, "d").Up("{}")
+	delete(r.Outputs, "tags")
+
+	p.Resources[distribution].Fields = fields{"tags": {Name: "pulumiLabels", Secret: tfbridge.True()}}
+	p.Resources[distribution].TransformFromState = func(_ context.Context, outputs resource.PropertyMap) (resource.PropertyMap, error) {
+		const delta = "__pulumi_raw_state_delta"
+		for _, path := range []resource.PropertyPath{{"pulumiLabels"}, {delta, "obj", "ps", "pulumiLabels"}, {delta, "obj", "ps", "pulumiLabels", "map"}} {
+			if _, found := path.Get(resource.NewProperty(outputs)); !found {
+				path.Set(resource.NewProperty(outputs), resource.NewProperty(resource.PropertyMap{}))
+			}
+		}
+		return outputs, nil
+	}
+	r.Engine = enginetest.Start(t, p, "{}")
+	require.Empty(t, r.Diff("{}"))
+	r.Up("{pulumiLabels: {team: edge-hush}}").RequireHidden("edge-hush")
+	require.Empty(t, r.Refresh())
 }
 
 func TestMuxesDifferOnASharedName(t *testing.T) {

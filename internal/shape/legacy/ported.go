@@ -21,7 +21,7 @@ type Ported struct {
 	// Field describes one top-level field of a member without building the rest. It returns nil if there is no such
 	// field, and false if it cannot tell.
 	Field func(category tfshim.Category, member, name string) (*tfshim.Field, bool)
-	// EditPlan edits the plans of linked SDKv2 resources.
+	// EditPlan edits the plans of an SDKv2 provider's resources.
 	EditPlan PlanEdit
 
 	realNames map[member]string
@@ -30,10 +30,22 @@ type Ported struct {
 // PlanEdit returns the planned state to use for the resource with a Terraform name.
 type PlanEdit func(ctx context.Context, name string, planned cty.Value, inputs, settings resource.PropertyMap) (cty.Value, error)
 
-// PlanEditOf returns a provider's EditPlan, or nil.
-func PlanEditOf(p tfshim.Provider) PlanEdit {
-	if wrapper, ok := p.(*provider); ok && wrapper.ported != nil {
-		return wrapper.ported.EditPlan
+// muxed is a provider from protocol.Mux.
+type muxed interface {
+	Owner(category tfshim.Category, name string) (tfshim.Provider, error)
+}
+
+// PlanEditOf returns the EditPlan of the provider that serves a resource, or nil.
+func PlanEditOf(p tfshim.Provider, name string) PlanEdit {
+	switch p := p.(type) {
+	case muxed:
+		owner, _ := p.Owner(tfshim.Resources, name) // It is nil for a name that no member has.
+		return PlanEditOf(owner, name)
+	case *provider:
+		if _, isMuxed := p.Provider.(muxed); isMuxed || p.ported == nil {
+			return PlanEditOf(p.Provider, name)
+		}
+		return p.ported.EditPlan
 	}
 	return nil
 }

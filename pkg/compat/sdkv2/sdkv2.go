@@ -18,7 +18,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 )
 
-// Option changes a provider. It holds when the provider is muxed by pkg/compat/pf/tfbridge, but not by protocol.Mux.
+// Option changes a provider.
 type Option struct{ edit PlanStateEditFunc }
 
 // NewProvider adapts an SDKv2 provider.

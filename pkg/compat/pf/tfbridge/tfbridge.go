@@ -4,7 +4,6 @@ package tfbridge
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 
@@ -47,34 +46,16 @@ func ShimProviderWithContext(_ context.Context, p provider.Provider) tfshim.Prov
 
 // MuxShimWithDisjointgPF combines a provider with a Framework one. It is an error, at generation, if they share a name.
 func MuxShimWithDisjointgPF(_ context.Context, first tfshim.Provider, second provider.Provider) tfshim.Provider {
-	base, ported := legacy.Unport(first)
-	return legacy.Port(protocol.Mux(base, framework.NewProvider(second)), ported)
+	return mux(first, framework.NewProvider(second))
 }
 
 // MuxShimWithPF combines a provider with a Framework one. The first serves the names that they share.
 func MuxShimWithPF(_ context.Context, first tfshim.Provider, second provider.Provider) tfshim.Provider {
-	base, ported := legacy.Unport(first)
-	return legacy.Port(protocol.Mux(base, yielding{framework.NewProvider(second), base}), ported)
+	return mux(first, legacy.Yielding(framework.NewProvider(second), first))
 }
 
-// yielding is a provider without the names that another has.
-type yielding struct {
-	tfshim.Provider
-	to tfshim.Provider
-}
-
-func (y yielding) Names(category tfshim.Category) ([]string, error) {
-	taken, err := y.to.Names(category)
-	if err != nil {
-		return nil, err
-	}
-	names, err := y.Provider.Names(category)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, shared := slices.BinarySearch(taken, name)
-		return shared
-	}), err
-}
-
-func (y yielding) InternalValidate() error {
-	return y.Provider.(tfshim.SelfValidator).InternalValidate()
+// mux shares the first provider's second names, and what it has configured, with the result.
+func mux(first, second tfshim.Provider) tfshim.Provider {
+	_, ported := legacy.Unport(first)
+	return legacy.Port(protocol.Mux(first, second), ported)
 }
