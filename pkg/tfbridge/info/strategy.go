@@ -102,12 +102,28 @@ func fill[E any, P entry[E]](p *Provider, category tfshim.Category, entries *map
 		}
 		if category == tfshim.EphemeralResources {
 			_, _, member := tokenname.Split(*token)
-			*token = tokenname.Rename(*token, "open"+tokenname.UpperFirst(strings.TrimPrefix(member, "get")))
+			*token = tokenname.Rename(*token, "open"+tokenname.UpperFirst(withoutGet(member, name)))
 		}
 		p.computed[memberID{category, name}] = computedToken{wanted: *token, given: *token}
 		put(entries, name, e)
 	}
 	return errors.Join(faults...)
+}
+
+// withoutGet takes the verb out of a data source's name. An author's strategy may have put a word before it, as in
+// RandomgetBytes. A "get" that comes from the Terraform name, as in WidgetKey, is no verb.
+func withoutGet(member, terraformName string) string {
+	if rest, found := strings.CutPrefix(member, "get"); found {
+		return rest
+	}
+	words := strings.ToLower(tokenname.Camel(terraformName))
+	for i := range len(member) - len("get") {
+		verb, rest := member[i:i+len("get")], strings.ToLower(member[i+len("get"):])
+		if strings.EqualFold(verb, "get") && strings.HasSuffix(words, rest) && !strings.HasSuffix(words, "get"+rest) {
+			return member[:i] + member[i+len("get"):]
+		}
+	}
+	return member
 }
 
 func put[E any](entries *map[string]E, name string, entry E) {

@@ -152,6 +152,16 @@ func TestAFunctionGivesWayToADataSource(t *testing.T) {
 	require.Equal(t, map[string]string{"data x_a": "x:index/getA:getA", "function get_a": "x:index/getAV2:getAV2"}, tokensOf(p))
 }
 
+func TestAnEphemeralResourceLosesTheVerbOfADataSource(t *testing.T) {
+	prefixed := func(module, name string) (string, error) { return standard(module, "Random"+name) }
+	p := newProvider("ephemeral x_bytes", "ephemeral x_widget_key")
+	p.MustComputeTokens(tokens.SingleModule("x_", "index", prefixed))
+	require.Equal(t, map[string]string{
+		"ephemeral x_bytes":      "x:index/openRandomBytes:openRandomBytes",
+		"ephemeral x_widget_key": "x:index/openRandomWidgetKey:openRandomWidgetKey",
+	}, tokensOf(p))
+}
+
 func TestInferredModules(t *testing.T) {
 	want := map[string]string{
 		"resource x_disk":          "x:mainPart/disk:Disk",
