@@ -19,7 +19,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
 
-var targets = []string{"schema", "nodejs", "python", "go", "dotnet", "java"}
+var targets = []string{"schema", "nodejs", "python", "go", "dotnet", "java", registryDocs}
 
 // Main is the whole of the command pulumi-tfgen-NAME, and exits with status 1 on a failure. It takes the name, version
 // and provider that tfbridge.Main does.
@@ -34,12 +34,14 @@ func run(name, version string, provider *info.Provider, args []string, stdout, s
 	provider.Name = cmp.Or(provider.Name, name)
 	command := "pulumi-tfgen-" + name
 	flags := pflag.NewFlagSet(command, pflag.ContinueOnError)
-	out := flags.StringP("out", "o", "", "the folder to write to (default sdk/TARGET)")
+	out := flags.StringP("out", "o", "", "the folder to write to (default sdk/TARGET, or docs for registry-docs)")
 	overlays := flags.String("overlays", "", "the folder that holds the overlay files (default: where they are in the SDK)")
-	skipDocs := flags.Bool("skip-docs", false, "do not read the Markdown docs under UpstreamRepoPath")
+	skipDocs := flags.Bool("skip-docs", false, "do not read the Terraform provider's Markdown docs")
+	skipExamples := flags.Bool("skip-examples", false, "leave the examples out of the docs")
+	debug := flags.BoolP("debug", "d", false, "name every missing docs page, and every example that is left out")
 	quiet := flags.BoolP("quiet", "q", false, "print errors only")
 	acceptIdleFlags(flags)
-	usage := fmt.Sprintf("usage: %s schema|nodejs|python|go|dotnet|java [flags]\n\n%s", command, flags.FlagUsages())
+	usage := fmt.Sprintf("usage: %s schema|nodejs|python|go|dotnet|java|registry-docs [flags]\n\n%s", command, flags.FlagUsages())
 	flags.Usage = func() { _, _ = io.WriteString(stdout, usage) }
 
 	switch err := flags.Parse(args); {
@@ -55,13 +57,17 @@ func run(name, version string, provider *info.Provider, args []string, stdout, s
 	if *quiet {
 		stdout, stderr = io.Discard, io.Discard
 	}
-	if *skipDocs {
-		provider.UpstreamRepoPath = ""
-	}
 
 	sink := diag.DefaultSink(stdout, stderr, diag.FormatOptions{Color: colors.Never})
-	spec, err := generateSchema(name, cmp.Or(version, provider.Version), provider, sink)
+	documenter := &documenter{skipDocs: *skipDocs, skipExamples: *skipExamples, detailed: *debug, sink: sink, report: stdout}
+	spec, err := generateSchema(name, cmp.Or(version, provider.Version), provider, documenter)
 	if err != nil {
+		return err
+	}
+	if target == registryDocs {
+		return documenter.writeIndex(cmp.Or(*out, "docs"), provider, &spec)
+	}
+	if err := documenter.finish(provider, &spec, target); err != nil {
 		return err
 	}
 	schemaJSON, err := marshalSchema(spec)
@@ -92,9 +98,7 @@ func run(name, version string, provider *info.Provider, args []string, stdout, s
 // acceptIdleFlags lets Makefiles written for Pulumi's bridge run unchanged.
 func acceptIdleFlags(flags *pflag.FlagSet) {
 	idle := pflag.NewFlagSet("", pflag.ContinueOnError)
-	idle.Bool("skip-examples", false, "")
 	idle.Bool("logtostderr", false, "")
-	idle.BoolP("debug", "d", false, "")
 	idle.IntP("verbose", "v", 0, "")
 	idle.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	flags.AddFlagSet(idle)

@@ -161,7 +161,7 @@ func TestOtherLanguagesGoThroughTheCLI(t *testing.T) {
 	const script = "#!/bin/sh\nPATH=/usr/bin:/bin\n[ $5 = java ] || { echo no such language; exit 1; }\nmkdir -p $7/$5 && cp \"$3\" $7/$5/\n"
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "pulumi"), []byte(script), 0o700))
 	assert.ErrorContains(t, generateInto(t.TempDir(), testprovider.SDKInfo(), "dotnet"), "no such language")
-	assert.Equal(t, readTree(t, generated(t, testprovider.SDKInfo(), "schema")), readTree(t, generated(t, testprovider.SDKInfo(), "java")))
+	assert.Contains(t, readTree(t, generated(t, documented(t), "java"))["schema.json"], "Signs with `signingKey`")
 }
 
 func TestBadCommandsAndSchemasWriteNothing(t *testing.T) {

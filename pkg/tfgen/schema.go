@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/blang/semver"
 	"github.com/hashicorp/hcl/v2"
@@ -20,18 +21,25 @@ import (
 )
 
 // GenerateSchema returns the Pulumi schema of a provider, given its tfbridge.ProviderInfo. Every reference in the
-// schema resolves. Warnings go to sink, which may be nil.
+// schema resolves. It has the provider's docs, with their examples converted. Warnings go to sink, which may be nil.
 func GenerateSchema(provider info.Provider, sink diag.Sink) (schema.PackageSpec, error) {
-	return generateSchema(provider.Name, provider.Version, &provider, sink)
+	d := &documenter{sink: sink, report: io.Discard}
+	spec, err := generateSchema(provider.Name, provider.Version, &provider, d)
+	if err != nil {
+		return schema.PackageSpec{}, err
+	}
+	return spec, d.finish(&provider, &spec, "schema")
 }
 
-func generateSchema(name, version string, provider *info.Provider, sink diag.Sink) (schema.PackageSpec, error) {
+// generateSchema leaves the docs for the documenter to finish.
+func generateSchema(name, version string, provider *info.Provider, d *documenter) (schema.PackageSpec, error) {
 	if validator, ok := provider.P.(tfshim.SelfValidator); ok {
 		if err := validator.InternalValidate(); err != nil {
 			return schema.PackageSpec{}, fmt.Errorf("the Terraform provider's own schema is invalid: %w", err)
 		}
 	}
-	return schemagen.Generate(name, version, provider, sink)
+	d.open(provider)
+	return schemagen.GenerateFrom(d.library, name, version, provider, d.sink)
 }
 
 func marshalSchema(spec schema.PackageSpec) ([]byte, error) {

@@ -22,7 +22,7 @@ const openstackPlugin = "examples/openstack/cmd/pulumi-resource-openstack"
 func TestLiveOpenStackSchemaBinds(t *testing.T) {
 	t.Parallel()
 	out := t.TempDir()
-	livetest.Run(t, exec.Command(livetest.Build(t, "examples/openstack/cmd/pulumi-tfgen-openstack"), "schema", "--out", out))
+	livetest.Run(t, exec.Command(livetest.Build(t, "examples/openstack/cmd/pulumi-tfgen-openstack"), "schema", "--skip-docs", "--out", out))
 	generated := readFile(t, filepath.Join(out, "schema.json"))
 
 	var spec schema.PackageSpec

@@ -34,16 +34,16 @@ use a gateway.
 
 ## Example Usage
 
-Not this either.
+A plain one.
 
 ´´´hcl
 # Import
 resource "acme_router" "r" {}
 ´´´
 
-### Example with a block
+### Example with a list
 
-* ´name´ - Nor this.
+* ´name´ - Not a field.
 
 ## Argument Reference
 
@@ -55,6 +55,10 @@ The following arguments are supported:
 * ´kind´ - (Optional) One of:
   * fast
   * slow
+* ´image´ - (Optional; Required if ´kind´ is empty) The image.
+
+~> **Note:** It must exist.
+
 * ´peer´ - (Optional) A peer.
   * ´address´ - (Required) The peer's address.
 
@@ -76,6 +80,12 @@ The ´route´ and ´backup´ blocks support:
 ## Timeouts
 
 * ´create´ - Ten minutes.
+
+## Notes
+
+### Two routers
+
+They share nothing.
 
 ## Import
 
@@ -116,31 +126,65 @@ Optional:
 func TestFieldsAreFoundUnderTheirBlocks(t *testing.T) {
 	for page, fields := range map[string]map[string]string{
 		handWritten: {
-			"name": "The router's\nname.", "kind": "One of:\n\n* fast\n* slow", "peer.address": "The peer's address.",
+			"name": "The router's\nname.", "kind": "One of:\n* fast\n* slow", "peer.address": "The peer's address.",
 			"route.name": "The route's name.", "backup.name": "The route's name.", "route.health_check.name": "The check's name.",
 			"route.state": "The route's state.", "peer.name": "", "address": "", "create": "",
+			"image": "(Required if `kind` is empty) The image.\n\n> **Note:** It must exist.",
 		},
 		generated: {
 			"name": "The router's name.", "route": "A route.",
 			"route.hop.name": "The hop's name.", "backup.hop.name": "The backup hop's name.", "hop.name": "",
 		},
 	} {
-		parsed := Parse([]byte(page))
+		parsed := find(t, "docs/resources/router.md", page, nil)
 		for dotted, want := range fields {
 			path := strings.Split(dotted, ".")
-			assert.Equal(t, want, parsed.Field(path[:len(path)-1], path[len(path)-1]).Description, dotted)
+			assert.Equal(t, want, parsed.Field(path[:len(path)-1], path[len(path)-1], Arguments).Description, dotted)
 		}
 	}
 }
 
-func TestPageSummary(t *testing.T) {
-	page := Parse([]byte(handWritten))
+// withPages returns a provider whose source has these files.
+func withPages(t *testing.T, files map[string]string) *info.Provider {
+	provider := &info.Provider{Name: "acme", UpstreamRepoPath: t.TempDir()}
+	for name, contents := range files {
+		path := filepath.Join(provider.UpstreamRepoPath, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
+	}
+	return provider
+}
+
+// find returns the page of acme_router, from a source with one file.
+func find(t *testing.T, file, contents string, doc *info.Doc) Page {
+	library := NewLibrary(withPages(t, map[string]string{file: contents}), func(warning string) { t.Error(warning) })
+	page, err := library.Find(tfshim.Resources, "acme_router", doc)
+	require.NoError(t, err)
+	return page
+}
+
+func TestEverySectionIsKept(t *testing.T) {
+	page := find(t, "docs/resources/router.md", handWritten, nil)
 	assert.Equal(t, "Manages a router.\n\n> **Note:** This resource is deprecated,\nuse a gateway.", page.Description)
 	assert.Equal(t, "**Note:** This resource is deprecated, use a gateway.", page.Deprecation)
-	assert.Equal(t, []string{"12/34"}, page.ImportIDs)
-	assert.Equal(t, "(Optional, **Deprecated**) Use `kind`.", page.Field(nil, "mode").Deprecation)
-	assert.Empty(t, page.Field(nil, "name").Deprecation)
+	assert.Equal(t, handWritten[strings.Index(handWritten, "## Example Usage"):strings.Index(handWritten, "\n\n## Argument")], page.Examples)
+	assert.Equal(t, handWritten[strings.Index(handWritten, "## Timeouts"):strings.Index(handWritten, "\n\n## Import")], page.Notes)
+	assert.Equal(t, "## Import\n\n```\n$ terraform import acme_router.r 12/34\n```", page.Import)
 	assert.Equal(t, Entry{Description: "A router."}, Parse([]byte(generated)).Entry)
+}
+
+func TestAFieldsEntry(t *testing.T) {
+	for text, want := range map[string]Entry{
+		"(Required) A.":                                       {Description: "A."},
+		"(Optional, Forces new resource) A.":                  {Description: "A.", Replaces: true},
+		"A. Changing this creates a new server.":              {Description: "A. Changing this creates a new server.", Replaces: true},
+		"A. Changing this forces a new disk if it is larger.": {Description: "A. Changing this forces a new disk if it is larger."},
+		"(Optional, **Deprecated**) Use B.":                   {Description: "Use B.", Deprecation: "(Optional, **Deprecated**) Use B."},
+		"(Optional; Required if B (or C) is empty) A.":        {Description: "(Required if B (or C) is empty) A."},
+		"(Defaults to 1 hour) A.":                             {Description: "(Defaults to 1 hour) A."},
+	} {
+		assert.Equal(t, want, Parse([]byte("## Argument Reference\n* `a` - "+text)).Field(nil, "a", Arguments), text)
+	}
 }
 
 func TestFindReadsEveryLayoutAndEncoding(t *testing.T) {
@@ -155,25 +199,69 @@ func TestFindReadsEveryLayoutAndEncoding(t *testing.T) {
 		{"website/docs/r/router.html.markdown", strings.ReplaceAll(handWritten, "\n", "\r\n"), nil},
 		{"website/docs/r/router.html.md", strings.NewReplacer(" ", "\u00A0", "\n", " \n").Replace(handWritten), nil},
 		{"website/docs/r/other.markdown", utf16, &info.Doc{Source: "other.markdown"}},
-		{"docs/resources/router.md", generated, &info.Doc{Markdown: []byte("\uFEFF" + handWritten)}},
 	} {
-		provider := &info.Provider{Name: "acme", UpstreamRepoPath: t.TempDir()}
-		path := filepath.Join(provider.UpstreamRepoPath, c.file)
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(t, os.WriteFile(path, []byte(c.contents), 0o600))
-		page, err := Find(provider, tfshim.Resources, "acme_router", c.doc)
-		require.NoError(t, err)
-		assert.Equal(t, Parse([]byte(handWritten)), page, c.file)
+		assert.Equal(t, find(t, "docs/resources/router.md", handWritten, nil), find(t, c.file, c.contents, c.doc), c.file)
 	}
 }
 
-func TestOnlyANamedPageMustExist(t *testing.T) {
-	provider := &info.Provider{Name: "acme", UpstreamRepoPath: t.TempDir()}
-	page, err := Find(provider, tfshim.Resources, "acme_router", nil)
-	require.NoError(t, err)
-	assert.Empty(t, page.Description)
-	_, err = Find(provider, tfshim.Resources, "acme_router", &info.Doc{Source: "gone.md"})
-	assert.ErrorContains(t, err, `"gone.md"`)
+func TestTheAuthorsControls(t *testing.T) {
+	const router = "# Router\n\nRoutes.\n\n## Example Usage\n\nTheirs.\n\n## Argument Reference\n\n* `name` - Own.\n\n## Import\n\nBy ID."
+	const gateway = "## Argument Reference\n\n* `name` - Other.\n* `size` - Given.\n\n## Attributes Reference\n\n* `size` - Found."
+	provider := withPages(t, map[string]string{"docs/resources/router.md": router, "docs/resources/gateway.md": gateway})
+	summary := func(p Page) string { return Join(p.Description, p.Examples, p.Import) }
+	fields := func(p Page) string {
+		return Join(p.Field(nil, "name", Arguments).Description, p.Field(nil, "size", Attributes).Description)
+	}
+	for name, c := range map[string]struct {
+		doc           info.Doc
+		show          func(Page) string
+		want, warning string
+	}{
+		"Source":         {info.Doc{Source: "gateway.md"}, fields, "Other.\n\nFound.", ""},
+		"a stale Source": {info.Doc{Source: "gone.md"}, fields, "Own.", `its Docs.Source names "gone.md"`},
+		"Markdown":       {info.Doc{Markdown: []byte("\uFEFFMine.\r\n")}, summary, "Mine.", ""},
+		"ReplaceExamplesSection": {
+			info.Doc{Markdown: []byte("## Example Usage\n\nMine."), ReplaceExamplesSection: true},
+			summary, "Routes.\n\n## Example Usage\n\nMine.\n\n## Import\n\nBy ID.", "",
+		},
+		"ImportDetails": {
+			info.Doc{ImportDetails: "So:\n\n```sh<break>\n$ import a:b:C d e\n<break>```\n\nThen run `pulumi up`.\n"},
+			func(p Page) string { return p.Import }, "## Import\n\nSo:\n\n```sh\n$ pulumi import a:b:C d e\n```\n\nThen run `pulumi up`.", "",
+		},
+		"IncludeArgumentsFrom":           {info.Doc{IncludeArgumentsFrom: "acme_gateway"}, fields, "Own.\n\nGiven.", ""},
+		"IncludeAttributesFrom":          {info.Doc{IncludeAttributesFrom: "acme_gateway"}, fields, "Own.\n\nFound.", ""},
+		"IncludeAttributesFromArguments": {info.Doc{IncludeAttributesFromArguments: "acme_gateway"}, fields, "Own.\n\nGiven.", ""},
+		"including from nowhere":         {info.Doc{IncludeArgumentsFrom: "acme_gone"}, fields, "Own.", "acme_gone, which has no page"},
+	} {
+		var warnings string
+		page, err := NewLibrary(provider, func(warning string) { warnings += warning }).Find(tfshim.Resources, "acme_router", &c.doc)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.want, c.show(page), name)
+		assert.Contains(t, warnings, c.warning, name)
+		assert.Equal(t, c.warning == "", warnings == "", name)
+	}
+}
+
+func TestImportsBecomePulumis(t *testing.T) {
+	const command = "```sh\n$ pulumi import acme:index:Router "
+	block := func(id string) string {
+		return "```terraform\nimport {\n  to = acme_router.r\n  id = \"" + id + "\"\n}\n```\n"
+	}
+	for text, want := range map[string]string{
+		"```shell\n# By name.\nterraform import acme_router.r a/b\n```\n":     "```sh\n# By name.\n$ pulumi import acme:index:Router r a/b\n```\n",
+		"```\n% terraform import 'module.m.acme_router.r[0]' \"a b\"\n```\n":  command + "r \"a b\"\n```\n",
+		"Run `terraform import acme_router.r 1`, as `terraform import` says.": "Run `pulumi import acme:index:Router r 1`, as `pulumi import` says.",
+		block("it's $(x)"): command + `r 'it'\''s $(x)'` + "\n```\n",
+		"With a block:\n\n" + block("1") + "\nOr:\n\n```console\n% terraform import acme_router.r 1\n```\n": "Or:\n\n" + command + "r 1\n```",
+	} {
+		assert.Equal(t, want, RewriteImports(text, func(string) string { return "acme:index:Router" }))
+	}
+}
+
+func TestAnExampleThatIsLeftOutTakesItsIntroduction(t *testing.T) {
+	const page = "Intro.\n\n## Examples\n\n### Bad\n\nLike this:\n\n```hcl\nbad\n```\n\n### Good\n\n1. First\n\n   ```tf\n   good\n   ```\n\n```json\n{}\n```\n"
+	converted := ReplaceHCL(page, func(code string) string { return map[string]string{"good\n": "```go\nbetter\n```\n"}[code] })
+	assert.Equal(t, "Intro.\n\n## Examples\n\n### Good\n\n1. First\n\n   ```go\n   better\n   ```\n\n```json\n{}\n```", converted)
 }
 
 func TestRename(t *testing.T) {

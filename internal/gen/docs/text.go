@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// mention matches what Rename must look at, or step over whole: fenced code, a code span, a quoted value, a URL or
-// link target, and a word or path in prose.
-var mention = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|[\\w./-]*_[\\w./-]*")
+// mention matches what Rename must look at in prose, or step over whole: a code span, a quoted value, a URL or link
+// target, and a word or path.
+var mention = regexp.MustCompile("`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|[\\w./-]*_[\\w./-]*")
 
 var dottedNames = regexp.MustCompile(`^[A-Za-z_]\w*(\.(\w+|\*))*$`)
 
@@ -18,7 +18,11 @@ func Rename(text string, lookup func(string) string) string {
 	if !strings.ContainsAny(text, "_`") {
 		return text
 	}
-	return mention.ReplaceAllStringFunc(text, func(found string) string {
+	return editProse(text, func(prose string) string { return renameInProse(prose, lookup) })
+}
+
+func renameInProse(prose string, lookup func(string) string) string {
+	return mention.ReplaceAllStringFunc(prose, func(found string) string {
 		path := strings.TrimRight(found, ".")
 		if len(found) > 2 && found[0] == '`' {
 			path = found[1 : len(found)-1]
@@ -41,18 +45,29 @@ func Rename(text string, lookup func(string) string) string {
 // Description makes a provider's text safe as a description. Pulumi's generators escape comment delimiters there,
 // but they act on shortcodes, and pass on characters that compilers reject.
 func Description(text string) string {
-	return strings.ReplaceAll(printable(text), "{{%", "{{&#37;")
+	if text = printable(text); !strings.Contains(text, "{{%") {
+		return text
+	}
+	return editProse(text, func(prose string) string { return strings.ReplaceAll(prose, "{{%", "{{&#37;") })
+}
+
+// Summary is Description for the text of a page. An author's own page keeps its shortcodes.
+func (p Page) Summary(text string) string {
+	if p.Authored {
+		return printable(text)
+	}
+	return Description(text)
 }
 
 var (
-	deprecationEscapes = strings.NewReplacer("*/", "* /", `\`, `\\`)
+	deprecationEscapes = strings.NewReplacer("*/", "* /", `\`, `\\`, "{{%", "{{&#37;")
 	quoteRun           = regexp.MustCompile(`"{3,}`)
 )
 
 // Deprecation makes a text safe as a deprecation message, which Pulumi's generators paste into block comments and
 // triple-quoted strings as it is.
 func Deprecation(text string) string {
-	text = deprecationEscapes.Replace(Description(text))
+	text = deprecationEscapes.Replace(printable(text))
 	text = quoteRun.ReplaceAllStringFunc(text, func(run string) string { return strings.Repeat("'", len(run)) })
 	if strings.HasSuffix(text, `"`) {
 		text += " "

@@ -1,5 +1,5 @@
-// Package schemagen builds the Pulumi schema of a provider. The any-provider plugin links it, so it imports no
-// language generator.
+// Package schemagen builds the Pulumi schema of a provider. It imports no language generator, and leaves the examples
+// in its descriptions as HCL.
 package schemagen
 
 import (
@@ -13,6 +13,7 @@ import (
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 
+	"github.com/trestle-iac/trestle/internal/gen/docs"
 	"github.com/trestle-iac/trestle/internal/gen/refcheck"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/shape/history"
@@ -23,6 +24,7 @@ import (
 // generator holds one package's schema while it is built.
 type generator struct {
 	provider *info.Provider
+	library  *docs.Library
 	sink     diag.Sink
 	spec     pschema.PackageSpec
 
@@ -42,8 +44,14 @@ type generator struct {
 // Generate returns the schema of a package. Every reference in it, and in its minimal form, resolves.
 // Warnings go to sink, which may be nil.
 func Generate(name, version string, provider *info.Provider, sink diag.Sink) (pschema.PackageSpec, error) {
+	g := &generator{sink: sink}
+	return GenerateFrom(docs.NewLibrary(provider, func(message string) { g.warn("%s", message) }), name, version, provider, sink)
+}
+
+// GenerateFrom is Generate for a caller that will ask the library which pages were missing.
+func GenerateFrom(library *docs.Library, name, version string, provider *info.Provider, sink diag.Sink) (pschema.PackageSpec, error) {
 	g := &generator{
-		provider: provider, sink: sink,
+		provider: provider, library: library, sink: sink,
 		resourceTokens: map[string]bool{}, resourceNames: map[string]string{}, dataSourceNames: map[string]string{},
 		layouts: map[string]int{}, claims: map[string]claim{},
 	}

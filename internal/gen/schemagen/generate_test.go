@@ -31,13 +31,19 @@ func TestPropertyTypes(t *testing.T) {
 		override      info.Schema
 		input, output string
 	}{
-		"integer":    {field: &tfshim.Field{Kind: tfshim.Number, Integer: true}, input: `{"type":"integer"}`},
-		"dynamic":    {field: &tfshim.Field{Kind: tfshim.Dynamic}, input: `{"$ref":"pulumi.json#/Any"}`},
-		"map":        {field: shapetest.FieldOfType(cty.Map(cty.Bool)), input: `{"type":"object","additionalProperties":{"type":"boolean"}}`},
-		"tuple":      {field: shapetest.FieldOfType(cty.Tuple([]cty.Type{cty.Bool})), input: `{"$ref":"#/types/x:index/ThingData:ThingData"}`},
-		"sensitive":  {field: &tfshim.Field{Sensitive: true}, input: `{"type":"string","secret":true}`},
-		"write-only": {field: &tfshim.Field{WriteOnly: true}, input: `{"type":"string","secret":true}`},
-		"force new":  {&tfshim.Field{ForceNew: true}, info.Schema{}, `{"type":"string","willReplaceOnChanges":true}`, `{"type":"string"}`},
+		"integer":   {field: &tfshim.Field{Kind: tfshim.Number, Integer: true}, input: `{"type":"integer"}`},
+		"dynamic":   {field: &tfshim.Field{Kind: tfshim.Dynamic}, input: `{"$ref":"pulumi.json#/Any"}`},
+		"map":       {field: shapetest.FieldOfType(cty.Map(cty.Bool)), input: `{"type":"object","additionalProperties":{"type":"boolean"}}`},
+		"tuple":     {field: shapetest.FieldOfType(cty.Tuple([]cty.Type{cty.Bool})), input: `{"$ref":"#/types/x:index/ThingData:ThingData"}`},
+		"sensitive": {field: &tfshim.Field{Sensitive: true}, input: `{"type":"string","secret":true}`},
+		"write-only": {
+			field: &tfshim.Field{WriteOnly: true},
+			input: `{"type":"string","secret":true,"description":"This input is write-only: the provider is sent it, and never returns it."}`,
+		},
+		"force new": {
+			&tfshim.Field{ForceNew: true}, info.Schema{},
+			`{"type":"string","willReplaceOnChanges":true,"description":"Changing this replaces the resource."}`, `{"type":"string"}`,
+		},
 		"flattened":  {list, info.Schema{MaxItemsOne: new(true)}, `{"type":"string"}`, ""},
 		"primitive":  {&tfshim.Field{Kind: tfshim.Number}, info.Schema{Type: "string"}, `{"type":"string"}`, ""},
 		"archive":    {optionalString, info.Schema{Asset: &info.AssetTranslation{Kind: info.FileArchive}}, `{"$ref":"pulumi.json#/Archive"}`, ""},
@@ -260,9 +266,9 @@ func TestDocsUsePulumiNames(t *testing.T) {
 		"rule":        blocks(0, fields{"max_size": {Optional: true, Description: "Needs name_prefix."}}),
 	}, nil)
 	provider.Resources["x_thing"].Docs = &info.Doc{Markdown: []byte(
-		"# x_thing\nHas `rule`.\n## Arguments\n* `name_prefix` - (Optional) See `max_size`.\n## Import\n    terraform import x_thing.a b\n")}
+		"# x_thing\nHas `rule`.\n## Arguments\n* `name_prefix` - (Optional) See `max_size`.\n## Import\n```\nterraform import x_thing.a b\n```\n")}
 	spec := generate(t, provider)
-	assert.Equal(t, "Has `rules`.\n\n## Import\n\n```sh\n$ pulumi import x:index/thing:Thing example b\n```\n", spec.Resources[thing].Description)
+	assert.Equal(t, "Has `rules`.\n\n## Import\n\n```sh\n$ pulumi import x:index/thing:Thing a b\n```\n", spec.Resources[thing].Description)
 	assertJSON(t, "{\"type\":\"string\",\"description\":\"See `maxSize`.\",\"deprecationMessage\":\"Use `rules` of x.Thing.\"}",
 		spec.Resources[thing].Properties["namePrefix"])
 	assert.Equal(t, "Needs namePrefix.", spec.Types["x:index/ThingRule:ThingRule"].Properties["maxSize"].Description)

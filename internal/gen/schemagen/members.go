@@ -1,7 +1,6 @@
 package schemagen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,7 +15,7 @@ import (
 
 // add puts a subject, with its nested types, into the schema.
 func (g *generator) add(s subject) error {
-	page, err := docs.Find(g.provider, s.category, legacy.RealName(g.provider.P, s.category, s.terraformName), s.doc)
+	page, err := g.library.Find(s.category, legacy.RealName(g.provider.P, s.category, s.terraformName), s.doc)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s, err)
 	}
@@ -54,13 +53,6 @@ func (g *generator) addResource(s subject, page docs.Page) error {
 		StateInputs: &state,
 	}
 	spec.Description, spec.DeprecationMessage = o.summary(s, compiled.Root.Description, compiled.Root.Deprecation)
-	if len(page.ImportIDs) > 0 {
-		spec.Description += "\n\n## Import\n\n```sh\n"
-		for _, id := range page.ImportIDs {
-			spec.Description += docs.Description(fmt.Sprintf("$ pulumi import %s example %s\n", s.token, id))
-		}
-		spec.Description += "```\n"
-	}
 	for _, alias := range compiled.Info.Aliases {
 		if alias.Type == nil || *alias.Type == "" {
 			return fmt.Errorf("%s: one of its Aliases has no Type", s)
@@ -162,7 +154,7 @@ func (g *generator) addProvider() error {
 		return err
 	}
 	g.settings = config.Root
-	page, err := docs.FindConfig(g.provider)
+	page, err := g.library.FindConfig()
 	if err != nil {
 		return err
 	}
@@ -205,12 +197,6 @@ func terraformConfigMethod() pschema.FunctionSpec {
 			ObjectTypeSpec: one("result", pschema.TypeSpec{Type: "object", AdditionalProperties: &pschema.TypeSpec{Ref: anyRef}}),
 		},
 	}
-}
-
-// summary returns a subject's description and deprecation message, given those in its Terraform schema.
-func (o *owner) summary(s subject, description, deprecation string) (string, string) {
-	return docs.Description(o.rename(cmp.Or(o.page.Description, description), nil)),
-		cmp.Or(s.deprecation, o.rename(cmp.Or(deprecation, o.page.Deprecation), nil))
 }
 
 func visible(object *shape.Shape) []*shape.Shape {

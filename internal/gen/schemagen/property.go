@@ -1,7 +1,6 @@
 package schemagen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/pulumi/inflector"
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/trestle-iac/trestle/internal/gen/docs"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/shape/tokenname"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -84,11 +82,7 @@ func (o *owner) object(members []*shape.Shape, at site, dir direction, refer ref
 		if at.bare {
 			property.DeprecationMessage += member.Deprecation
 		} else {
-			entry := o.page.Field(at.path, member.TerraformName)
-			property.Description = docs.Description(o.rename(cmp.Or(entry.Description, member.Description), members))
-			if property.DeprecationMessage == "" {
-				property.DeprecationMessage = o.rename(cmp.Or(member.Deprecation, entry.Deprecation), members)
-			}
+			o.describe(&property, member, members, at, dir)
 		}
 		if member.Info.CSharpName != "" {
 			property.Language = csharpName(member.Info.CSharpName)
@@ -169,20 +163,6 @@ func setDefault(property *pschema.PropertySpec, member *shape.Shape) error {
 		property.Default = value
 	}
 	return err
-}
-
-// rename turns the Terraform names in a text into Pulumi's. A sibling is the likeliest to be meant, and of a resource
-// and a data source with one name, the one of the owner's own kind.
-func (o *owner) rename(text string, siblings []*shape.Shape) string {
-	return docs.Rename(text, func(word string) string {
-		if i := slices.IndexFunc(siblings, func(s *shape.Shape) bool { return s.TerraformName == word }); i >= 0 {
-			return string(siblings[i].Name)
-		}
-		if o.isDataSource {
-			return cmp.Or(o.fieldNames[word], o.dataSourceNames[word], o.resourceNames[word])
-		}
-		return cmp.Or(o.fieldNames[word], o.resourceNames[word], o.dataSourceNames[word])
-	})
 }
 
 func (o *owner) where(at site) string {

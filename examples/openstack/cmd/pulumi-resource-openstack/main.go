@@ -8,7 +8,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfbridge"
 )
 
-//go:generate go run ../pulumi-tfgen-openstack schema --out .
+//go:generate go run ../pulumi-tfgen-openstack schema --skip-docs --out .
 //go:embed schema.json
 var schema []byte
 
