@@ -44,7 +44,7 @@ func (o *operation) find(id string, properties, given resource.PropertyMap, limi
 	if err != nil || found.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
-	outputs := o.store(found, state.Status{}, secrets.Sources{Inputs: given, Original: properties})
+	outputs := o.storeWithin(maxOutputSize, found, state.Status{}, secrets.Sources{Inputs: given, Original: properties})
 	if own := o.idOf(found.Value, outputs, given); own != missingID {
 		id = own
 	}

@@ -67,18 +67,37 @@ func TestWhateverIsStoredOpens(t *testing.T) {
 	}
 }
 
+func TestAnImportIsHeldToTheSameLimits(t *testing.T) {
+	c := newCloud(t)
+	body := withID(attributes{"body": fwschema.DynamicAttribute{Computed: true}})
+	r := declare(t, c.frameworkProvider(deepOnRead{deepThing{c.frameworkResource(body), 1600}})).Import("id-1")
+	require.False(t, r.Outputs.HasValue("body"))
+	requireWarning(t, r.Engine, "body is too large or too deeply nested")
+}
+
 // deepThing creates an object whose body is nested to some depth.
 type deepThing struct {
 	thing
 	depth int
 }
 
-func (d deepThing) Create(_ context.Context, req fwresource.CreateRequest, resp *fwresource.CreateResponse) {
+func (d deepThing) state(of tftypes.Type) tftypes.Value {
 	body := tftypes.NewValue(tftypes.String, "leaf")
 	for range d.depth {
 		body = tftypes.NewValue(tftypes.Tuple{ElementTypes: []tftypes.Type{body.Type()}}, []tftypes.Value{body})
 	}
-	resp.State.Raw = tftypes.NewValue(req.Plan.Raw.Type(), map[string]tftypes.Value{"id": tftypes.NewValue(tftypes.String, "id-1"), "body": body})
+	return tftypes.NewValue(of, map[string]tftypes.Value{"id": tftypes.NewValue(tftypes.String, "id-1"), "body": body})
+}
+
+func (d deepThing) Create(_ context.Context, req fwresource.CreateRequest, resp *fwresource.CreateResponse) {
+	resp.State.Raw = d.state(req.Plan.Raw.Type())
 }
 
 func (deepThing) Delete(context.Context, fwresource.DeleteRequest, *fwresource.DeleteResponse) {}
+
+// deepOnRead finds such an object.
+type deepOnRead struct{ deepThing }
+
+func (d deepOnRead) Read(_ context.Context, req fwresource.ReadRequest, resp *fwresource.ReadResponse) {
+	resp.State.Raw = d.state(req.State.Raw.Type())
+}
