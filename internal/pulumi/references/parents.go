@@ -110,7 +110,7 @@ func (p *Parents) judge(leaf resource.PropertyValue) (found evidence, stays bool
 	text := textOf(leaf)
 	if v := p.byText[text]; v != nil {
 		switch {
-		case !v.isGiven && isDistinctive(text) && (v.isID || v.isGenerated && !p.Common[text]):
+		case isDistinctive(text) && (v.isID || v.isGenerated && !v.isGiven && !p.Common[text]):
 			return certain, false
 		case v.isID:
 			return equalsID, false

@@ -35,3 +35,19 @@ func TestADependentGoesWithAParentThatWasNeverDiffed(t *testing.T) {
 		require.Equal(t, tc.goes, child.GoesWithParent("login"))
 	})
 }
+
+func TestAnIDThatIsTheParentsNameCountsInEveryLeaf(t *testing.T) {
+	eachForBoth(t, map[string]string{
+		"twice":                   "{login: {zone: logs-1, userName: logs-1}}",
+		"beside a computed value": "{login: {zone: logs-1, userName: 'arn:acme:1'}}",
+	}, func(t *testing.T, c *cloud, p *info.Provider, program string) {
+		c.assigned = "{id: logs-1, arn: 'arn:acme:1'}"
+		parent := declare(t, p).Up("{name: logs-1, login: {zone: east}}")
+		c.assigned = "{id: child-1}"
+		child := parent.Declare(thingToken, "child").Up(program)
+
+		parent.NewRun()
+		parent.Doom("{name: logs-1, login: {zone: west}}")
+		require.True(t, child.GoesWithParent("login"))
+	})
+}
