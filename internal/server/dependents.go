@@ -45,6 +45,8 @@ func (o *operation) diffDependent(old *record, stored prior, asked resource.Prop
 	response, err := o.diff(old, stored, news, false)
 	if len(response.GetReplaces()) > 0 {
 		o.journal().noteDoomed(replacement{old: old, inputs: inputs.OfSuccessor(o.resource.Root, news)})
+	} else {
+		o.journal().exposure.noteSpared(old)
 	}
 	return response, err
 }

@@ -24,6 +24,9 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 			return o.diffRefreshed(old, news, slices.ContainsFunc(refreshes, func(r refreshed) bool { return r.drifted })), nil
 		}
 		stored, err := o.loadPrior(old)
+		if err == nil && checked != nil {
+			stored, err = o.checkExposed(old, stored)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +37,7 @@ func (s *Server) Diff(ctx context.Context, request *pulumirpc.DiffRequest) (*pul
 		if err == nil && checked != nil {
 			declared := *old
 			declared.inputs = checked // Diff's own have no contents for their assets
-			o.journal().noteDiff(&declared, response.Changes == pulumirpc.DiffResponse_DIFF_NONE && !stored.Stale)
+			o.journal().noteDiff(&declared, response.Changes == pulumirpc.DiffResponse_DIFF_NONE)
 		}
 		return response, err
 	})

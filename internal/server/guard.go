@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -27,10 +26,18 @@ type ward struct {
 	record *record
 	object client.Object
 	config cty.Value
+	// isSuccessor says that it is known to replace the deleted object. Otherwise it only looks like that one.
+	isSuccessor bool
+	// title is what messages call it, and hint ends them with the way to avoid the harm.
+	title, hint string
 }
 
-func (o *operation) ward(r *record) (*ward, error) {
-	w := &ward{operation: o.about(r), record: r}
+func (o *operation) ward(r *record, isSuccessor bool) (*ward, error) {
+	w := &ward{operation: o.about(r), record: r, isSuccessor: isSuccessor, title: "its successor", hint: deleteFirstHint}
+	if !isSuccessor {
+		w.title = fmt.Sprintf("the resource %q", r.urn.Name())
+		w.hint = "To rename a resource, give it an alias. To pass a name from one to another, do it in two updates."
+	}
 	w.learnAssets(r.inputs)
 	stored, err := w.loadPrior(r)
 	if err == nil {
@@ -40,30 +47,38 @@ func (o *operation) ward(r *record) (*ward, error) {
 	return w, err
 }
 
-// guardedDelete deletes an object without harm to its successor, or to a new object of the same ID.
+// guardedDelete deletes an object without harm to its successor, or to another resource's that may be the same one.
 func (o *operation) guardedDelete(old *record, stored prior, remove func() error) error {
-	successor, namesakes := o.journal().beginDelete(old)
-	isSuccessor := successor != nil
-	if !isSuccessor {
-		if len(namesakes) == 0 {
-			return remove()
-		}
-		// Some types give every object one ID. The likeliest to be this object is one with the same inputs.
-		successor = namesakes[max(0, slices.IndexFunc(namesakes, func(r *record) bool { return r.inputs.DeepEquals(old.inputs) }))]
+	successor, others := o.journal().beginDelete(old)
+	for _, other := range others {
+		unguarded := remove
+		remove = func() error { return o.deleteBeside(other, false, stored, unguarded) }
 	}
-	w, err := o.ward(successor)
+	if successor == nil {
+		return remove()
+	}
+	return o.deleteBeside(successor, true, stored, remove)
+}
+
+// deleteBeside guards one object, which is known to be the successor or only may be.
+func (o *operation) deleteBeside(guarded *record, isSuccessor bool, stored prior, remove func() error) error {
+	w, err := o.ward(guarded, isSuccessor)
 	if err != nil {
 		return err
 	}
-	if w.resource.TerraformName == o.resource.TerraformName && w.isAlso(stored.Object, isSuccessor) {
-		o.server.log(o.ctx, diag.Debug, o.urn, "the old object is not deleted: its successor has taken its place")
+	if w.resource.TerraformName == o.resource.TerraformName && w.isAlso(stored.Object) {
+		if isSuccessor || guarded.isNew {
+			o.server.log(o.ctx, diag.Debug, o.urn, "the old object is not deleted: "+w.title+" has taken its place")
+		} else {
+			o.warnf("nothing is deleted, because %s names the same object, or this one is gone already", w.title)
+		}
 		return nil
 	}
 	before, err := w.provider.Read(o.ctx, w.object)
 	if err != nil {
-		return fmt.Errorf("the old object was not deleted, because its successor could not be read: %w", err)
+		return fmt.Errorf("the old object was not deleted, because %s could not be read: %w", w.title, err)
 	}
-	if before.Value.IsNull() && !successor.isNew {
+	if before.Value.IsNull() && !guarded.isNew {
 		return remove() // it went before this run, which is for a refresh to find
 	} else if before.Value.IsNull() {
 		before = w.object
@@ -73,7 +88,7 @@ func (o *operation) guardedDelete(old *record, stored prior, remove func() error
 }
 
 // isAlso reports whether an old object is this one, or has been overwritten by it, so that there is nothing to delete.
-func (w *ward) isAlso(old client.Object, isSuccessor bool) bool {
+func (w *ward) isAlso(old client.Object) bool {
 	identity, _ := w.provider.Identity(w.object) // one that cannot be decoded is null
 	if oldIdentity, _ := w.provider.Identity(old); !identity.IsNull() && !oldIdentity.IsNull() {
 		return values.Equal(identity, oldIdentity)
@@ -91,19 +106,19 @@ func (w *ward) isAlso(old client.Object, isSuccessor bool) bool {
 		return true
 	case id == missingID || id != ownID(w.resource, w.object.Value):
 		return false
-	case isSuccessor && w.showsThrough(old.Value, now.Value):
+	case w.isSuccessor && w.showsThrough(old.Value, now.Value):
 		return true
 	}
 	// One ID is not always one object. It may be a digest of the contents, a constant, or a name within a parent.
 	c, err := w.plan(old, w.config, nil)
 	hasSameKey := err == nil && len(c.replacing) == 0
 	isNamedByInputs := lifecycle.MadeOf(id, lifecycle.Kept(w.resource.Root, w.config, old.Value, w.object.Value))
-	if isSuccessor && isNamedByInputs && !hasSameKey {
+	if w.isSuccessor && isNamedByInputs && !hasSameKey {
 		w.warnf("the old object is not deleted, because its successor has the same ID. If they are two objects, as in two "+
 			"regions, delete the old one by hand. %s", deleteFirstHint)
 		return true
 	}
-	return hasSameKey && (isSuccessor || isNamedByInputs)
+	return hasSameKey && (w.isSuccessor || isNamedByInputs)
 }
 
 // showsThrough reports whether a read of an old object has found a value that only this one was given.
@@ -123,8 +138,8 @@ func (w *ward) showsThrough(old, now cty.Value) bool {
 func (w *ward) restore(before cty.Value, mayOverwrite bool) error {
 	after, err := w.provider.Read(w.ctx, w.object)
 	if err != nil {
-		return fmt.Errorf("the successor could not be read after the old object's delete, which may have taken it; "+
-			"run `pulumi up --refresh`: %w", err)
+		return fmt.Errorf("after the old object's delete, %s could not be read, and may have gone with it; "+
+			"run `pulumi up --refresh`: %w", w.title, err)
 	}
 	c, err := w.planRestore(before, after)
 	switch {
@@ -137,8 +152,8 @@ func (w *ward) restore(before cty.Value, mayOverwrite bool) error {
 			return w.checkRestored(before, result)
 		}
 	}
-	return fmt.Errorf("deleting the old object undid its successor, which could not be applied again; "+
-		"run `pulumi up --refresh`. %s\n%w", deleteFirstHint, err)
+	return fmt.Errorf("deleting the old object undid %s, which could not be applied again; "+
+		"run `pulumi up --refresh`. %s\n%w", w.title, w.hint, err)
 }
 
 // planRestore plans the create or the update that makes up for a delete. The change is none if there is no need.
@@ -160,7 +175,7 @@ func (w *ward) planRestore(before cty.Value, after client.Object) (change, error
 
 // checkRestored makes sure that the stack's record, which a delete cannot change, still describes the object.
 func (w *ward) checkRestored(before cty.Value, result client.Object) error {
-	const what = "deleting the old object undid its successor, as the two were one object"
+	what := "deleting the old object undid " + w.title + ", as the two were one object"
 	now, err := w.provider.Read(w.ctx, w.object)
 	switch {
 	case err != nil:
@@ -171,12 +186,12 @@ func (w *ward) checkRestored(before cty.Value, result client.Object) error {
 			return fmt.Errorf("%s. It was created again as %q, which the stack does not name; import that or delete it: %w",
 				what, ownID(w.resource, result.Value), err)
 		}
-		return fmt.Errorf("%s. Run `pulumi up --refresh` to create it again. %s", what, deleteFirstHint)
+		return fmt.Errorf("%s. Run `pulumi up --refresh` to create it again. %s", what, w.hint)
 	case values.Equal(before, now.Value):
-		w.warnf("%s. It has been applied again. %s", what, deleteFirstHint)
+		w.warnf("%s. It has been applied again. %s", what, w.hint)
 	case w.record.isNew:
 		return fmt.Errorf("%s. It has been applied again, but its stored outputs are now out of date. "+
-			"Run `pulumi up` to finish the replacement, and then `pulumi up --refresh`. %s", what, deleteFirstHint)
+			"Run `pulumi up` to finish the replacement, and then `pulumi up --refresh`. %s", what, w.hint)
 	default:
 		// A failed delete stays pending. To fail each time would leave no way to finish.
 		w.warnf("%s. It has been applied again. Run `pulumi up --refresh` to bring its stored outputs up to date.", what)
@@ -192,7 +207,7 @@ func (s *Server) checkUnguarded(ctx context.Context) {
 	for _, successor := range s.journal.Load().takeUnguarded() {
 		checking.Go(func() {
 			_, _ = operate(ctx, s, successor, func(o *operation) (*struct{}, error) {
-				w, err := o.ward(successor)
+				w, err := o.ward(successor, true)
 				if err == nil {
 					err = w.restore(w.object.Value, false)
 				}

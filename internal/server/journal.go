@@ -15,6 +15,7 @@ import (
 //
 //	Check, Diff                  The program has the resource. If nothing changes, its object stays.
 //	Check, Diff, Check (no olds) The engine has decided to replace it, and checks the successor's inputs.
+//	Check, Check (no olds)       The same, for a reason of the engine's own, such as a change of provider.
 //	Check (no olds) alone        It is new, or is replaced by `up --replace` or for a taint.
 //	Create, Delete               The delete is that of a predecessor.
 //	Read, Diff                   A refresh asks what has drifted.
@@ -22,10 +23,12 @@ import (
 type journal struct {
 	mu    sync.Mutex
 	byURN map[resource.URN]*journalEntry
-	// created holds the objects that this run has created, and replaced the entries that have a predecessor, by the
-	// Pulumi ID of that object. They find a successor whose URN is not its predecessor's.
-	created  map[string][]*record
+	// replaced holds the entries that have a predecessor, by the Pulumi ID of that object. With an alias, the
+	// successor's URN is not its predecessor's.
 	replaced map[string][]*journalEntry
+	// lookalikes holds the objects that a delete could take with it by being the same real object.
+	lookalikes lookalikes
+	exposure   *exposure
 
 	// doomed holds the resource that the engine last decided to replace, and the dependents that go with it. Their
 	// values are moved to parents when a dependent is diffed.
@@ -42,7 +45,11 @@ type journalEntry struct {
 	checked resource.PropertyMap
 	// diffed is the stored object that was last compared with checked inputs.
 	diffed *record
-	// predecessor is the object that is being replaced, until this plugin is asked to delete it.
+	// checkedWithOlds says that the last Check had old inputs.
+	checkedWithOlds bool
+	// isReplacing says that an object is being replaced, until this plugin is asked to delete it. predecessor is that
+	// object, if the engine has shown it.
+	isReplacing bool
 	predecessor *record
 	// current is the object that the stack will have when the run ends.
 	current *record
@@ -85,8 +92,8 @@ type refreshed struct {
 
 func newJournal() *journal {
 	return &journal{
-		byURN: map[resource.URN]*journalEntry{}, created: map[string][]*record{}, replaced: map[string][]*journalEntry{},
-		survivors: references.Texts{}, unread: map[*journalEntry]bool{},
+		byURN: map[resource.URN]*journalEntry{}, replaced: map[string][]*journalEntry{},
+		exposure: newExposure(), survivors: references.Texts{}, unread: map[*journalEntry]bool{},
 	}
 }
 
@@ -108,9 +115,10 @@ func (j *journal) noteCheck(urn resource.URN, checked resource.PropertyMap, hasO
 			j.replaced[e.diffed.id] = append(j.replaced[e.diffed.id], e)
 		}
 		if !hasOlds {
+			e.isReplacing = e.isReplacing || e.diffed != nil || e.checked != nil && e.checkedWithOlds
 			j.doomed = []replacement{{old: e.diffed, inputs: checked}}
 		}
-		e.checked, e.diffed, e.refreshes = checked, nil, nil
+		e.checked, e.checkedWithOlds, e.diffed, e.refreshes = checked, hasOlds, nil, nil
 	})
 }
 
@@ -126,6 +134,7 @@ func (j *journal) noteDiff(stored *record, stays bool) {
 		e.diffed, e.current = stored, nil
 		if stays {
 			e.current, j.unread[e] = stored, true
+			j.lookalikes.add(stored)
 		}
 	})
 }
@@ -134,56 +143,55 @@ func (j *journal) noteDiff(stored *record, stays bool) {
 func (j *journal) noteWrite(written *record) {
 	j.edit(written.urn, func(e *journalEntry) {
 		e.checked, e.diffed, e.current, j.unread[e] = nil, nil, written, true
-		if written.isNew {
-			j.created[written.id] = append(j.created[written.id], written)
-		}
+		j.lookalikes.add(written)
+		j.exposure.noteWrite(written)
 	})
 }
 
 // hasPredecessor reports whether a resource is known to be replacing an object that still exists.
 func (j *journal) hasPredecessor(urn resource.URN) (has bool) {
-	j.edit(urn, func(e *journalEntry) { has = e.predecessor != nil })
+	j.edit(urn, func(e *journalEntry) { has = e.isReplacing })
 	return has
 }
 
 // noteRead forgets the records that a read makes out of date. The refresh is nil for an import or a look-up.
-func (j *journal) noteRead(urn resource.URN, id string, refresh *refreshed) {
+func (j *journal) noteRead(urn resource.URN, refresh *refreshed) {
 	j.edit(urn, func(e *journalEntry) {
 		e.checked, e.diffed, e.current = nil, nil, nil
-		delete(j.created, id)
 		if refresh != nil {
 			e.refreshes = append(e.refreshes, *refresh)
 		}
 	})
 }
 
-// beginDelete returns the objects that a delete could take with it. They are the successor, if the resource has one
-// by now, and otherwise those of its type that this run has created with the same ID.
-func (j *journal) beginDelete(old *record) (successor *record, namesakes []*record) {
+// beginDelete returns the objects that a delete could take with it: the successor, if the resource has one by now,
+// and the objects of other resources that are most like the old one.
+func (j *journal) beginDelete(old *record) (successor *record, others []*record) {
 	j.edit(old.urn, func(e *journalEntry) {
 		isOld := func(other *record) bool { return other != nil && other.holds(old.outputs) }
-		j.created[old.id] = slices.DeleteFunc(j.created[old.id], isOld)
-		if e.checked, e.diffed = nil, nil; isOld(e.current) {
+		if isOld(e.current) {
 			e.current = nil
+		}
+		if e.predecessor == nil {
+			e.isReplacing = false
 		}
 		// With an alias, the successor has another URN.
 		if i := slices.IndexFunc(j.replaced[old.id], func(other *journalEntry) bool { return isOld(other.predecessor) }); i >= 0 {
 			heir := j.replaced[old.id][i]
 			j.replaced[old.id] = slices.Delete(j.replaced[old.id], i, i+1)
-			if heir.predecessor = nil; e.current == nil {
+			if heir.predecessor, heir.isReplacing = nil, false; e.current == nil {
 				e = heir
 			}
 		}
+		kept := e.checked // the inputs of a successor that is yet to be created
 		if successor = e.current; successor != nil {
-			return
+			kept = successor.inputs
 		}
-		for _, other := range j.created[old.id] {
-			if other.resource.TerraformName == old.resource.TerraformName {
-				namesakes = append(namesakes, other)
-			}
-		}
+		e.checked, e.diffed = nil, nil
+		j.exposure.noteDelete(old, successor != nil)
+		others = j.lookalikes.closest(old, kept, func(r *record) bool { return r != successor && j.byURN[r.urn].current == r })
 	})
-	return successor, namesakes
+	return successor, others
 }
 
 // takeUnguarded returns the successors whose predecessor this plugin was never asked to delete.
@@ -191,10 +199,10 @@ func (j *journal) takeUnguarded() (successors []*record) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, e := range j.byURN {
-		if e.predecessor != nil && e.current != nil && e.current.isNew {
+		if e.isReplacing && e.current != nil && e.current.isNew {
 			successors = append(successors, e.current)
 		}
-		e.predecessor = nil
+		e.predecessor, e.isReplacing = nil, false
 	}
 	return successors
 }

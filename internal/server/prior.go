@@ -53,6 +53,7 @@ func (o *operation) loadPrior(old *record) (prior, error) {
 		return prior{}, err
 	}
 	object.Value = o.withOmitted(o.assets.Restore(o.resource.Root, object.Value), stored.Omitted, old.inputs)
+	stored.Stale = stored.Stale || o.journal().exposure.isHarmed(old)
 	return prior{Object: object, Status: stored.Status}, nil
 }
 

@@ -25,7 +25,7 @@ func (s *Server) Read(ctx context.Context, request *pulumirpc.ReadRequest) (*pul
 		if o.isStored(request.GetId(), outputs, given) {
 			return o.refresh(request.GetId(), outputs, given, limit)
 		}
-		o.journal().noteRead(o.urn, request.GetId(), nil)
+		o.journal().noteRead(o.urn, nil)
 		return o.find(request.GetId(), outputs, given, limit)
 	})
 }
@@ -55,7 +55,7 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 	if err != nil || fresh.Value.IsNull() {
 		return &pulumirpc.ReadResponse{}, err
 	}
-	o.journal().noteRead(o.urn, id, &refreshed{oldInputs: oldInputs, drifted: !values.Equal(stored.Value, fresh.Value)})
+	o.journal().noteRead(o.urn, &refreshed{oldInputs: oldInputs, drifted: !values.Equal(stored.Value, fresh.Value)})
 	status := state.Status{Instance: stored.Instance, Tainted: stored.Tainted}
 	outputs := o.storeWithin(maxOutputSize, fresh, status, secrets.Sources{Inputs: oldInputs, Original: olds})
 	// Only Read can change an ID, which an update or a state upgrader may have changed before.

@@ -267,3 +267,21 @@ func TestAFailedCreateBesideItsPredecessorNamesTheOption(t *testing.T) {
 		require.Empty(t, r.Take(diag.Warning))
 	})
 }
+
+// When a provider is replaced, the engine checks each of its resources twice, and makes no Diff.
+func TestASuccessorIsRestoredWhenItsProviderIsReplaced(t *testing.T) {
+	s := shelf{idOf: idIsCount}
+	p := s.provider(t)
+	const program = "{key: a, content: one}"
+	old := declare(t, p).Up(program)
+	r := under(t, old, p)
+	_, err := r.Check(program)
+	require.NoError(t, err)
+	r.Succeed(program)
+	require.NoError(t, old.Destroy())
+
+	_, err = r.Server.Cancel(t.Context(), nil)
+	require.NoError(t, err)
+	requireWarning(t, r.Engine, "applied again")
+	require.Equal(t, contents{"a": "one"}, s.contents)
+}
