@@ -40,7 +40,7 @@ func (p *Provider) MustComputeTokens(strategy Strategy) {
 	}
 }
 
-// ComputeTokens gives a token to each resource, data source, ephemeral resource and function that has none and is not
+// ComputeTokens gives a token to each resource, data source, ephemeral resource, function and action that has none and is not
 // in IgnoreMappings. Tokens that would collide, even ignoring case, get V2, V3 and so on in order of Terraform name.
 // It builds no schema.
 func (p *Provider) ComputeTokens(strategy Strategy) error {
@@ -58,6 +58,7 @@ func (p *Provider) ComputeTokens(strategy Strategy) error {
 		fill(p, tfshim.DataSources, &p.DataSources, strategy.DataSource),
 		fill(p, tfshim.EphemeralResources, &p.EphemeralResources, strategy.DataSource),
 		fill(p, tfshim.Functions, &p.Functions, strategy.Function),
+		p.fillActions(strategy.Resource),
 	)
 	if err != nil {
 		return err
