@@ -14,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/spf13/pflag"
 
+	"github.com/trestle-iac/trestle/internal/gen/upgrade"
 	"github.com/trestle-iac/trestle/internal/shape/history"
 	"github.com/trestle-iac/trestle/internal/shape/metadata"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -80,7 +81,7 @@ func run(name, version string, provider *info.Provider, args []string, stdout, s
 	}
 
 	if target == "schema" {
-		err = writeSchema(folder, schemaJSON, provider)
+		err = writeSchema(folder, schemaJSON, provider, sink)
 	} else {
 		err = sdk{
 			language: target, tool: command + " " + target, name: name, provider: provider,
@@ -104,7 +105,8 @@ func acceptIdleFlags(flags *pflag.FlagSet) {
 	flags.AddFlagSet(idle)
 }
 
-func writeSchema(folder string, schemaJSON []byte, provider *info.Provider) error {
+// writeSchema writes the schema with the records that the next generation reads, and warns of upstream changes since the last.
+func writeSchema(folder string, schemaJSON []byte, provider *info.Provider, sink diag.Sink) error {
 	files := map[string][]byte{"schema.json": schemaJSON}
 	record, err := history.Record(provider)
 	if err != nil {
@@ -112,6 +114,16 @@ func writeSchema(folder string, schemaJSON []byte, provider *info.Provider) erro
 	}
 	if record != nil {
 		files[metadata.FileName] = record
+	}
+	fields, changes, err := upgrade.Check(provider, filepath.Join(folder, upgrade.FileName))
+	if err != nil {
+		return err
+	}
+	if fields != nil {
+		files[upgrade.FileName] = fields
+	}
+	for _, change := range changes {
+		sink.Warningf(diag.Message("", "%s"), change)
 	}
 	return writeFiles(folder, files)
 }
