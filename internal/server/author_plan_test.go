@@ -26,7 +26,7 @@ func TestAnAuthorsForceNew(t *testing.T) {
 	eachForBoth(t, map[string]edit{
 		"changed":             {overrides{"note": forced}, "{note: a}", "{note: b}", []string{"note"}},
 		"removed":             {overrides{"note": forced}, "{note: a}", "{}", []string{"note"}},
-		"unknown":             {overrides{"note": forced}, "{note: a}", "{note: !unknown }", []string{"note"}},
+		"unknown":             {overrides{"note": forced}, "{note: a}", "{note: UNKNOWN}", []string{"note"}},
 		"another field":       {overrides{"note": forced}, "{note: a, size: 1}", "{note: a, size: 2}", nil},
 		"never set":           {overrides{"note": forced, "tags": forced}, "{size: 1}", "{size: 2}", nil},
 		"computed":            {overrides{"arn": forced}, "{size: 1}", "{size: 2}", nil},

@@ -51,6 +51,9 @@ func TestAPortedOverrideThatCannotWorkIsReported(t *testing.T) {
 		"From is never called":                    worker("script", info.Schema{Default: &info.Default{EnvVars: []string{"A"}, From: computed}}),
 		`"zone" has no Schema`:                    extra("zone", &info.Config{}),
 		"a setting of the provider's own":         extra("directory", &info.Config{Schema: &tfshim.Field{}}),
+		`testprovider_worker: its UniqueNameFields has "deploy-key"`: func(p *info.Provider) {
+			p.Resources["testprovider_worker"].UniqueNameFields = []string{"deploy_key", "deployKey", "deploy-key"}
+		},
 	} {
 		p := testprovider.Info()
 		override(&p)

@@ -42,6 +42,7 @@ func (g *generator) addResource(s subject, page docs.Page) error {
 	o := g.newOwner(s.String(), module, name, page, compiled.Root)
 	o.hasState = true
 	o.checkPlacement(compiled.Root, inResource)
+	o.checkUniqueNames(compiled)
 	members := slices.DeleteFunc(visible(compiled.Root), func(member *shape.Shape) bool { return member.Name == "id" })
 
 	inputs, state := o.topLevel(configurable(members), input), o.topLevel(members, input)

@@ -48,6 +48,15 @@ func (o *owner) checkPlacement(root *shape.Shape, in scope) {
 	visit(root, nil, true)
 }
 
+// checkUniqueNames warns of UniqueNameFields that name nothing. It is no error, since published packages have some.
+func (o *owner) checkUniqueNames(r *shape.Resource) {
+	for _, name := range r.Info.UniqueNameFields {
+		if r.Root.TerraformMember(name) == nil && r.Root.Member(resource.PropertyKey(name)) == nil {
+			o.warn("%s: its UniqueNameFields has %q, which is the name of no field", o.label, name)
+		}
+	}
+}
+
 func misplaced(s *shape.Shape, in scope, topLevel, settable bool) error {
 	switch override := s.Info; {
 	case override.ForcesProviderReplace != nil && (in != inConfig || !topLevel):
