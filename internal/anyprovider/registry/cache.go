@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/trestle-iac/trestle/internal/adapter/schemacache"
@@ -41,12 +40,12 @@ func providerDir(root string, provider tfaddr.Provider) string {
 }
 
 // cached looks in the cache, which is laid out as an unpacked mirror.
-func (in *installer) cached(v *version.Version) (string, bool) {
+func (in *installer) cached(v version) (string, bool) {
 	return filesystemMirror{in, in.cache}.unpacked(v)
 }
 
-func (in *installer) cachedVersions() []*version.Version {
-	return slices.DeleteFunc(filesystemMirror{in, in.cache}.list(), func(v *version.Version) bool {
+func (in *installer) cachedVersions() []version {
+	return slices.DeleteFunc(filesystemMirror{in, in.cache}.list(), func(v version) bool {
 		_, found := in.cached(v)
 		return !found
 	})
@@ -73,7 +72,7 @@ func findProgram(dir, name string) (string, bool) {
 // store adds a version to the cache. fill puts its files in dir, may use the path archive for a download, and says
 // how far the package was verified. The folder appears in one rename, so readers need no lock.
 func (in *installer) store(
-	ctx context.Context, v *version.Version, fill func(archive, dir string) (trust string, err error),
+	ctx context.Context, v version, fill func(archive, dir string) (trust string, err error),
 ) (string, error) {
 	if err := os.MkdirAll(in.cache, 0o755); err != nil {
 		return "", err

@@ -1,107 +1,98 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
 )
 
-// constraint has OpenTofu's meaning. That of version.Constraints differs: it lets a range select a pre-release, and
-// puts no upper bound on "~> 1".
+type version = versions.Version
+
+// constraint is a Terraform version constraint.
 type constraint struct {
-	text  string
-	terms []term
+	text    string
+	allowed versions.Set
+	// pinned is the only version that meets the constraint, or nil.
+	pinned *version
 }
-
-type term struct {
-	operator string
-	version  *version.Version
-	// hasPatch says that all three numbers were written.
-	hasPatch bool
-}
-
-var termPattern = regexp.MustCompile(`^\s*(=|!=|>=|<=|>|<|~>|)\s*(\d+(?:\.\d+(\.\d+)?)?(?:[-+]\S+)?)\s*$`)
 
 func parseConstraint(text string) (constraint, error) {
-	c := constraint{text: strings.TrimSpace(text)}
+	c := constraint{text: strings.TrimSpace(text), allowed: versions.Released}
 	if c.text == "" {
 		return c, nil
 	}
-	for part := range strings.SplitSeq(text, ",") {
-		match := termPattern.FindStringSubmatch(part)
-		if match == nil {
-			return c, fmt.Errorf(`%q is not a version constraint such as "3.6.3", "~> 3.6" or ">= 3, < 4"`, text)
+	// The library refuses doubled spaces, which Terraform takes.
+	terms := strings.Split(c.text, ",")
+	for i, term := range terms {
+		terms[i] = strings.Join(strings.Fields(term), " ")
+	}
+	spec, err := withoutPanic(func() (constraints.IntersectionSpec, error) { return constraints.ParseRubyStyleAll(terms...) })
+	if err != nil {
+		return c, fmt.Errorf(`%q is not a version constraint such as "3.6.3", "~> 3.6" or ">= 3, < 4": %w`, text, err)
+	}
+	c.allowed = versions.MeetingConstraints(spec)
+	for _, term := range spec {
+		if term.Operator != constraints.OpEqual {
+			continue
 		}
-		v, err := version.NewSemver(match[2])
-		if err != nil {
-			return c, fmt.Errorf("%q is not a version constraint: %w", text, err)
+		if v, ok := parseVersion(term.Boundary.ConstrainToZero().String()); ok && (len(spec) == 1 || c.allowed.Has(v)) {
+			c.pinned = &v
 		}
-		c.terms = append(c.terms, term{operator: strings.TrimPrefix(match[1], "="), version: v, hasPatch: match[3] != ""})
 	}
 	return c, nil
 }
 
-// pinned returns the only version that can meet the constraint, or nil.
-func (c constraint) pinned() *version.Version {
-	for _, t := range c.terms {
-		if t.operator == "" && c.allows(t.version) {
-			return t.version
-		}
+func (c constraint) allows(v version) bool {
+	if c.pinned != nil {
+		return v == *c.pinned
 	}
-	return nil
+	// The library takes 0.0.0 for no version at all, and has it in no set.
+	return c.allowed.Has(v) || (v == versions.Unspecified && c.text == "")
 }
 
 // newest returns the newest of the versions that meet the constraint, or nil.
-func (c constraint) newest(versions []*version.Version) (best *version.Version) {
-	for _, v := range versions {
-		if c.allows(v) && (best == nil || v.GreaterThan(best)) {
-			best = v
+func (c constraint) newest(list []version) (best *version) {
+	for _, v := range list {
+		if c.allows(v) && (best == nil || v.GreaterThan(*best)) {
+			best = &v
 		}
 	}
 	return best
 }
 
-func (c constraint) allows(v *version.Version) bool {
-	named := slices.ContainsFunc(c.terms, func(t term) bool { return t.operator == "" })
-	return (named || v.Prerelease() == "") && !slices.ContainsFunc(c.terms, func(t term) bool { return !t.allows(v) })
+// parseVersion takes "0.2" for 0.2.0, as OpenTofu does. A version's String is safe in a path or a URL.
+func parseVersion(text string) (version, bool) {
+	v, err := withoutPanic(func() (version, error) { return versions.ParseVersion(text) })
+	return v, err == nil
 }
 
-func (t term) allows(v *version.Version) bool {
-	order := v.Compare(t.version)
-	switch t.operator {
-	case "":
-		return v.String() == t.version.String()
-	case "!=":
-		return v.String() != t.version.String()
-	case ">":
-		return order > 0
-	case ">=":
-		return order >= 0
-	case "<":
-		return order < 0
-	case "<=":
-		return order <= 0
-	}
-	// "~> 1.2.3" ends before 1.3.0, and "~> 1.2" and "~> 1" before 2.0.0.
-	numbers := t.version.Segments64()
-	next := fmt.Sprintf("%d.0.0", numbers[0]+1)
-	if t.hasPatch {
-		next = fmt.Sprintf("%d.%d.0", numbers[0], numbers[1]+1)
-	}
-	end, err := version.NewSemver(next)
-	return err == nil && order >= 0 && v.LessThan(end)
-}
-
-// parseVersions keeps the names that are versions in their canonical form, which is safe in a path or URL.
-func parseVersions(names []string) []*version.Version {
-	var versions []*version.Version
+// parseVersions returns the names that are versions, newest first and each once.
+func parseVersions(names []string) []version {
+	var list []version
 	for _, name := range names {
-		if v, err := version.NewSemver(name); err == nil && v.String() == name && len(v.Segments()) == 3 {
-			versions = append(versions, v)
+		if v, ok := parseVersion(name); ok {
+			list = append(list, v)
 		}
 	}
-	return versions
+	return newestFirst(list)
+}
+
+func newestFirst(list []version) []version {
+	versions.List(list).Sort()
+	slices.Reverse(list)
+	return slices.Compact(list)
+}
+
+// withoutPanic runs one of the library's parsers, which panic on a number that does not fit in 64 bits.
+func withoutPanic[T any](parse func() (T, error)) (parsed T, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a number is missing or too large")
+		}
+	}()
+	return parse()
 }

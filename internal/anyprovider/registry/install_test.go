@@ -131,7 +131,7 @@ var (
 		"< 1.3.0-beta.2": "1.2.3", "1.3.0-beta.1, >= 1.0": "1.3.0-beta.1", "1.3.0-beta.1, ~> 1.2.0": "1.3.0-beta.1",
 		"1.3.0-beta.1, ~> 1.3.0": none,
 		"v1.2.3":                 invalid, "1.2.3.4": invalid, "^1.2": invalid, "1.x": invalid, "1.2.3,": invalid, ">= 1 < 2": invalid,
-		"latest": invalid,
+		"latest": invalid, ">=": invalid, "99999999999999999999": invalid,
 	}
 )
 
@@ -149,6 +149,15 @@ func TestConstraints(t *testing.T) {
 			f.installs(constraint, want)
 		}
 	}
+}
+
+func TestVersionZeroAndLooseSpaces(t *testing.T) {
+	f := newFixture(t)
+	f.publish("0.0.0")
+	f.installs("", "0.0.0")
+	f.installs("0.0.0", "0.0.0")
+	f.publish("1.0.0", "99999999999999999999.0.0")
+	f.installs(">=\t 0.5 ,<  2", "1.0.0")
 }
 
 func TestInstallPinsAndThenNeedsNoNetwork(t *testing.T) {

@@ -93,7 +93,7 @@ func (l Lock) validate(address string) error {
 	} else if provider.String() != address {
 		return fmt.Errorf("the address must be written in full, as %q", provider)
 	}
-	if len(parseVersions([]string{l.Version})) == 0 {
+	if v, ok := parseVersion(l.Version); !ok || v.String() != l.Version {
 		return fmt.Errorf(`the version %q is not an exact one such as "3.6.0"`, l.Version)
 	}
 	for _, hash := range l.Hashes {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	svchost "github.com/hashicorp/terraform-svchost"
 	"golang.org/x/mod/sumdb/dirhash"
 )
@@ -34,13 +33,13 @@ func (m networkMirror) ask(ctx context.Context, into any, file string) (*url.URL
 	return at, m.web.getJSON(ctx, at, host, into)
 }
 
-func (m networkMirror) versions(ctx context.Context) ([]*version.Version, error) {
+func (m networkMirror) versions(ctx context.Context) ([]version, error) {
 	var index struct{ Versions map[string]struct{} }
 	_, err := m.ask(ctx, &index, "index.json")
 	return parseVersions(slices.Sorted(maps.Keys(index.Versions))), err
 }
 
-func (m networkMirror) install(ctx context.Context, v *version.Version) (string, error) {
+func (m networkMirror) install(ctx context.Context, v version) (string, error) {
 	var index struct {
 		Archives map[string]struct {
 			URL    string
@@ -99,16 +98,16 @@ func (m filesystemMirror) dir() string { return providerDir(m.root, m.provider) 
 
 func (m filesystemMirror) archivePrefix() string { return programPrefix + m.provider.Type + "_" }
 
-func (m filesystemMirror) archive(v *version.Version) string {
+func (m filesystemMirror) archive(v version) string {
 	return filepath.Join(m.dir(), m.archivePrefix()+v.String()+"_"+platform+".zip")
 }
 
-func (m filesystemMirror) unpacked(v *version.Version) (string, bool) {
+func (m filesystemMirror) unpacked(v version) (string, bool) {
 	return findProgram(filepath.Join(m.dir(), v.String(), platform), programPrefix+m.provider.Type)
 }
 
 // list counts a version that has any platform, so that every machine resolves a constraint alike.
-func (m filesystemMirror) list() []*version.Version {
+func (m filesystemMirror) list() []version {
 	var names []string
 	for _, name := range entryNames(m.dir()) {
 		if rest, ok := strings.CutPrefix(name, m.archivePrefix()); ok && strings.HasSuffix(rest, ".zip") {
@@ -118,11 +117,10 @@ func (m filesystemMirror) list() []*version.Version {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return parseVersions(slices.Compact(names))
+	return parseVersions(names)
 }
 
-func (m filesystemMirror) versions(context.Context) ([]*version.Version, error) {
+func (m filesystemMirror) versions(context.Context) ([]version, error) {
 	if _, err := os.ReadDir(m.root); err != nil {
 		return nil, err
 	}
@@ -133,7 +131,7 @@ func (m filesystemMirror) versions(context.Context) ([]*version.Version, error) 
 }
 
 // install runs an unpacked provider where it is.
-func (m filesystemMirror) install(ctx context.Context, v *version.Version) (string, error) {
+func (m filesystemMirror) install(ctx context.Context, v version) (string, error) {
 	if path, found := m.unpacked(v); found {
 		return path, nil
 	}
@@ -146,7 +144,7 @@ func (m filesystemMirror) install(ctx context.Context, v *version.Version) (stri
 }
 
 // hasLocalPackage reports whether the source can install the version with no network.
-func hasLocalPackage(s source, v *version.Version) bool {
+func hasLocalPackage(s source, v version) bool {
 	m, local := s.(filesystemMirror)
 	if !local {
 		return false

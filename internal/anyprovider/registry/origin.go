@@ -13,7 +13,6 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
-	"github.com/hashicorp/go-version"
 )
 
 // origin is the registry that the provider's address names: the "direct" method.
@@ -51,7 +50,7 @@ func (o origin) ask(ctx context.Context, into any, path ...string) (*url.URL, er
 	return at, o.web.getJSON(ctx, at, o.provider.Hostname, into)
 }
 
-func (o origin) versions(ctx context.Context) ([]*version.Version, error) {
+func (o origin) versions(ctx context.Context) ([]version, error) {
 	var index struct {
 		Versions []struct{ Version string }
 		Warnings []string
@@ -69,7 +68,7 @@ func (o origin) versions(ctx context.Context) ([]*version.Version, error) {
 	return parseVersions(names), nil
 }
 
-func (o origin) install(ctx context.Context, v *version.Version) (path string, err error) {
+func (o origin) install(ctx context.Context, v version) (path string, err error) {
 	var r release
 	if r.from, err = o.ask(ctx, &r, v.String(), "download", runtime.GOOS, runtime.GOARCH); err != nil {
 		return "", err

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
-	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 )
@@ -57,9 +55,9 @@ type Installed struct {
 type source interface {
 	fmt.Stringer
 	// versions returns errNotFound if the source does not have the provider.
-	versions(ctx context.Context) ([]*version.Version, error)
+	versions(ctx context.Context) ([]version, error)
 	// install returns the executable's path, or errNotFound if the version has no package for this platform.
-	install(ctx context.Context, v *version.Version) (string, error)
+	install(ctx context.Context, v version) (string, error)
 }
 
 var errNotFound = errors.New("not found")
@@ -114,9 +112,9 @@ func parseSource(text string) (tfaddr.Provider, error) {
 	return tfaddr.ParseProviderSource(full)
 }
 
-func (in *installer) run(ctx context.Context) (*version.Version, string, error) {
-	if pinned := in.constraint.pinned(); pinned != nil {
-		if path, found := in.cached(pinned); found {
+func (in *installer) run(ctx context.Context) (*version, string, error) {
+	if pinned := in.constraint.pinned; pinned != nil {
+		if path, found := in.cached(*pinned); found {
 			return pinned, path, nil
 		}
 	}
@@ -138,11 +136,11 @@ func (in *installer) run(ctx context.Context) (*version.Version, string, error) 
 	if err != nil {
 		return nil, "", err
 	}
-	if path, found := in.cached(v); found {
+	if path, found := in.cached(*v); found {
 		return v, path, nil
 	}
 	for _, holder := range holders {
-		path, err := holder.install(ctx, v)
+		path, err := holder.install(ctx, *v)
 		if err == nil {
 			return v, path, nil
 		} else if !errors.Is(err, errNotFound) {
@@ -153,13 +151,13 @@ func (in *installer) run(ctx context.Context) (*version.Version, string, error) 
 }
 
 // resolve picks the newest version that any source has, and returns the sources that have it.
-func (in *installer) resolve(ctx context.Context, sources []source) (*version.Version, []source, error) {
-	var all []*version.Version
+func (in *installer) resolve(ctx context.Context, sources []source) (*version, []source, error) {
+	var all []version
 	holders := map[string][]source{}
 	for _, s := range sources {
 		versions, err := s.versions(ctx)
 		// Once a pinned version is found, a later source could add nothing but another platform.
-		if err != nil && in.constraint.pinned() != nil && in.constraint.newest(all) != nil {
+		if err != nil && in.constraint.pinned != nil && in.constraint.newest(all) != nil {
 			break
 		}
 		if err != nil && !errors.Is(err, errNotFound) {
@@ -169,7 +167,7 @@ func (in *installer) resolve(ctx context.Context, sources []source) (*version.Ve
 		for _, v := range versions {
 			holders[v.String()] = append(holders[v.String()], s)
 		}
-		if pinned := in.constraint.pinned(); pinned != nil && hasLocalPackage(s, pinned) {
+		if pinned := in.constraint.pinned; pinned != nil && hasLocalPackage(s, *pinned) {
 			break
 		}
 	}
@@ -178,8 +176,7 @@ func (in *installer) resolve(ctx context.Context, sources []source) (*version.Ve
 	}
 	v := in.constraint.newest(all)
 	if v == nil {
-		slices.SortFunc(all, func(a, b *version.Version) int { return b.Compare(a) })
-		all = slices.CompactFunc(all, (*version.Version).Equal)
+		all = newestFirst(all)
 		return nil, nil, fmt.Errorf("no version in %s meets %q (a pre-release must be named exactly); the newest are %s",
 			join(sources), in.constraint.text, join(all[:min(len(all), 5)]))
 	}
@@ -230,11 +227,11 @@ type unsupported string
 
 func (u unsupported) String() string { return "the " + string(u) }
 
-func (u unsupported) versions(context.Context) ([]*version.Version, error) {
+func (u unsupported) versions(context.Context) ([]version, error) {
 	return nil, errors.ErrUnsupported
 }
 
-func (u unsupported) install(context.Context, *version.Version) (string, error) {
+func (u unsupported) install(context.Context, version) (string, error) {
 	return "", errors.ErrUnsupported
 }
 
