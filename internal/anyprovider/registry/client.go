@@ -2,8 +2,6 @@ package registry
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +22,8 @@ const (
 	maxDocumentBytes = 16 << 20
 	maxRedirects     = 10
 	stallTimeout     = time.Minute
+	discoveryTimeout = 11 * time.Second
+	maxRetryWait     = time.Minute
 	progressInterval = 2 * time.Second
 )
 
@@ -32,30 +32,60 @@ type unreachableError struct{ error }
 
 func (e unreachableError) Unwrap() error { return e.error }
 
-// client speaks HTTP to registries and mirrors.
+// client speaks HTTP to registries and mirrors, one request at a time.
 type client struct {
 	in    *installer
 	http  *http.Client
 	disco *disco.Disco
+	// stall gives up on the current request when nothing arrives.
+	stall *time.Timer
 }
 
 func newClient(in *installer, config *cliConfig) *client {
 	retrying := retryablehttp.NewClient()
+	c := &client{in: in, http: retrying.StandardClient(), disco: disco.NewWithCredentialsSource(config.credentials())}
 	retrying.Logger = nil
-	retrying.RetryMax, retrying.RetryWaitMin = 2, 100*time.Millisecond
-	retrying.Backoff = retryablehttp.LinearJitterBackoff
-	retrying.RetryWaitMax = 2 * retrying.RetryWaitMin
+	retrying.RetryMax, retrying.RetryWaitMin, retrying.RetryWaitMax = 2, 100*time.Millisecond, time.Second
+	retrying.CheckRetry, retrying.Backoff = shouldRetry, c.backoff
 	retrying.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	retrying.HTTPClient = &http.Client{
 		Transport:     in.transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	c := &client{in: in, http: retrying.StandardClient(), disco: disco.NewWithCredentialsSource(config.credentials())}
 	c.http.CheckRedirect = checkRedirect
 	for host, services := range config.services {
 		c.disco.ForceHostServices(host, services)
 	}
 	return c
+}
+
+// shouldRetry does not wait for a server whose Retry-After is over maxRetryWait.
+func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
+	if retryablehttp.DefaultBackoff(0, 0, 0, response) > maxRetryWait {
+		return false, nil
+	}
+	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
+}
+
+// backoff returns the time until the next attempt, which does not count as a stall.
+func (c *client) backoff(least, most time.Duration, attempt int, response *http.Response) time.Duration {
+	wait := retryablehttp.DefaultBackoff(least, most, attempt, response)
+	if wait >= most {
+		c.in.report("The server is busy; trying again in %s", wait.Round(time.Second))
+		c.stall.Reset(wait + stallTimeout)
+	}
+	return wait
+}
+
+// watch returns a context that ends unless c.stall is reset within the limit.
+func (c *client) watch(ctx context.Context, limit time.Duration) (watched context.Context, stop func()) {
+	watched, cancel := context.WithCancelCause(ctx)
+	stall := time.AfterFunc(limit, func() { cancel(unreachableError{errors.New("the server stopped answering")}) })
+	c.stall = stall
+	return watched, func() {
+		stall.Stop()
+		cancel(nil)
+	}
 }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
@@ -77,10 +107,14 @@ func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) 
 
 // discover returns the root of a host's provider API.
 func (c *client) discover(ctx context.Context, host svchost.Hostname) (*url.URL, error) {
+	watched, stop := c.watch(ctx, discoveryTimeout)
+	defer stop()
 	// The library takes no context, and does not tell a server's failure from its refusal.
 	down := false
 	c.disco.Transport = roundTripFunc(func(request *http.Request) (*http.Response, error) {
-		response, err := c.http.Transport.RoundTrip(request.WithContext(ctx))
+		request = request.WithContext(watched)
+		request.Cancel = nil //nolint:staticcheck // This carries the library's time limit, which would cut a Retry-After short.
+		response, err := c.http.Transport.RoundTrip(request)
 		down = err != nil || isOutage(response.StatusCode)
 		return response, err
 	})
@@ -103,26 +137,42 @@ type statusError int
 
 func (e statusError) Error() string { return fmt.Sprintf("%d %s", int(e), http.StatusText(int(e))) }
 
-// get hands a response to read. It sends the credentials of the host named, if one is.
-func (c *client) get(ctx context.Context, at *url.URL, host svchost.Hostname, read func(io.Reader, int64) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := time.AfterFunc(stallTimeout, func() {
-		cancel(unreachableError{fmt.Errorf("nothing arrived for %s", stallTimeout)})
-	})
-	defer stall.Stop()
+// signIn adds credentials to a request.
+type signIn func(*http.Request) error
 
-	response, err := c.send(ctx, at, host)
+func anonymous(*http.Request) error { return nil }
+
+// withToken sends the token of a registry or a mirror, if the user has one.
+func (c *client) withToken(host svchost.Hostname) signIn {
+	return func(request *http.Request) error {
+		credentials, err := c.disco.CredentialsForHost(host)
+		if err != nil {
+			return fmt.Errorf("getting the credentials for %s: %w", host, err)
+		}
+		if credentials != nil {
+			credentials.PrepareRequest(request)
+		}
+		return nil
+	}
+}
+
+func isRefusal(err error) bool {
+	return errors.Is(err, statusError(http.StatusUnauthorized)) || errors.Is(err, statusError(http.StatusForbidden))
+}
+
+// get hands a successful response, and its body, to read.
+func (c *client) get(ctx context.Context, at *url.URL, sign signIn, read func(*http.Response, io.Reader) error) error {
+	ctx, stop := c.watch(ctx, stallTimeout)
+	defer stop()
+	response, err := c.send(ctx, at, sign)
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
 		switch status := statusError(response.StatusCode); {
 		case status == http.StatusOK:
-			alive := writerFunc(func(int) { stall.Reset(stallTimeout) })
-			err = read(io.TeeReader(response.Body, alive), response.ContentLength)
+			alive := writerFunc(func(int) { c.stall.Reset(stallTimeout) })
+			err = read(response, io.TeeReader(response.Body, alive))
 		case isOutage(response.StatusCode):
 			err = unreachableError{status}
-		case host != "" && (status == http.StatusUnauthorized || status == http.StatusForbidden):
-			err = fmt.Errorf("%w; check the credentials for %s in the CLI config or a TF_TOKEN_ variable", status, host)
 		default:
 			err = status
 		}
@@ -136,20 +186,14 @@ func (c *client) get(ctx context.Context, at *url.URL, host svchost.Hostname, re
 	return fmt.Errorf("%s: %w", display(at), err)
 }
 
-func (c *client) send(ctx context.Context, at *url.URL, host svchost.Hostname) (*http.Response, error) {
+func (c *client) send(ctx context.Context, at *url.URL, sign signIn) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, at.String(), nil)
 	if err != nil {
 		return nil, errors.New("not a valid address")
 	}
 	request.Header.Set("User-Agent", "Trestle")
-	if host != "" {
-		credentials, err := c.disco.CredentialsForHost(host)
-		if err != nil {
-			return nil, fmt.Errorf("getting the credentials for %s: %w", host, err)
-		}
-		if credentials != nil {
-			credentials.PrepareRequest(request)
-		}
+	if err := sign(request); err != nil {
+		return nil, err
 	}
 	response, err := c.http.Do(request)
 	// A url.Error shows the whole address, whose query may hold a signature.
@@ -164,42 +208,55 @@ func display(at *url.URL) string {
 	return (&url.URL{Scheme: at.Scheme, Host: at.Host, Path: at.Path}).String()
 }
 
-func (c *client) getBytes(ctx context.Context, at *url.URL, host svchost.Hostname) (data []byte, err error) {
-	err = c.get(ctx, at, host, func(body io.Reader, _ int64) error {
+// getBytes also returns the address that redirects led to, which the document's links are relative to.
+func (c *client) getBytes(ctx context.Context, at *url.URL, sign signIn) (data []byte, from *url.URL, err error) {
+	err = c.get(ctx, at, sign, func(response *http.Response, body io.Reader) error {
+		from = response.Request.URL
 		data, err = io.ReadAll(io.LimitReader(body, maxDocumentBytes+1))
 		if len(data) > maxDocumentBytes {
 			return tooLarge(maxDocumentBytes)
 		}
 		return err
 	})
-	return data, err
+	return data, from, err
 }
 
-// getJSON returns errNotFound for a 404.
-func (c *client) getJSON(ctx context.Context, at *url.URL, host svchost.Hostname, into any) error {
-	data, err := c.getBytes(ctx, at, host)
-	if errors.Is(err, statusError(http.StatusNotFound)) {
-		return errNotFound
-	} else if err != nil {
-		return err
+// getJSON sends the host's token, unless host is empty. It returns the document's address, or errNotFound for a 404.
+func (c *client) getJSON(ctx context.Context, at *url.URL, host svchost.Hostname, into any) (*url.URL, error) {
+	sign := anonymous
+	if host != "" {
+		sign = c.withToken(host)
+	}
+	data, from, err := c.getBytes(ctx, at, sign)
+	switch {
+	case errors.Is(err, statusError(http.StatusNotFound)):
+		return nil, errNotFound
+	case isRefusal(err) && host != "":
+		return nil, fmt.Errorf("%w; check the credentials for %s in the CLI config or a TF_TOKEN_ variable", err, host)
+	case err != nil:
+		return nil, err
 	}
 	if data, err = textfile.Decode(data); err == nil {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is not the JSON that the protocol asks for: %w", display(at), err)
+		return nil, fmt.Errorf("%s is not the JSON that the protocol asks for: %w", display(at), err)
 	}
-	return nil
+	return from, nil
 }
 
-// download saves a package, and returns its SHA-256 in hex. As in OpenTofu, no credentials are sent.
-func (c *client) download(ctx context.Context, at *url.URL, path string) (string, error) {
+// download saves a package. As in Terraform, it signs in with .netrc, and never with a registry's token.
+func (c *client) download(ctx context.Context, at *url.URL, path string) error {
 	file, err := os.Create(path)
 	if err != nil {
-		return "", err
+		return err
 	}
-	hash := sha256.New()
-	err = c.get(ctx, at, "", func(body io.Reader, size int64) error {
+	sign := func(request *http.Request) error {
+		addNetrcLogin(request, c.in.warn)
+		return nil
+	}
+	err = c.get(ctx, at, sign, func(response *http.Response, body io.Reader) error {
+		size := response.ContentLength
 		if size > c.in.maxBytes {
 			return tooLarge(c.in.maxBytes)
 		}
@@ -211,7 +268,7 @@ func (c *client) download(ctx context.Context, at *url.URL, path string) (string
 				c.in.report("Downloaded %s", amount(done, size))
 			}
 		})
-		if _, err := io.Copy(io.MultiWriter(file, hash, meter), io.LimitReader(body, c.in.maxBytes+1)); err != nil {
+		if _, err := io.Copy(io.MultiWriter(file, meter), io.LimitReader(body, c.in.maxBytes+1)); err != nil {
 			return err
 		}
 		if done > c.in.maxBytes {
@@ -220,7 +277,10 @@ func (c *client) download(ctx context.Context, at *url.URL, path string) (string
 		c.in.report("Downloaded %s", amount(done, size))
 		return nil
 	})
-	return hex.EncodeToString(hash.Sum(nil)), errors.Join(err, file.Close())
+	if isRefusal(err) {
+		err = fmt.Errorf("%w; check the login for its host in .netrc", err)
+	}
+	return errors.Join(err, file.Close())
 }
 
 func amount(done, size int64) string {

@@ -34,6 +34,10 @@ type cliConfig struct {
 	tokens      map[svchost.Hostname]string
 	services    map[svchost.Hostname]map[string]any
 	helper      auth.CredentialsSource
+	// overrides has the folder of each provider in dev_overrides.
+	overrides map[tfaddr.Provider]string
+	// missing lists the files that are named and do not exist.
+	missing []string
 }
 
 // method is one block inside provider_installation.
@@ -45,12 +49,15 @@ type method struct {
 	url  *url.URL
 }
 
-func loadConfig(warn printer) (*cliConfig, error) {
-	config := &cliConfig{tokens: map[svchost.Hostname]string{}, services: map[svchost.Hostname]map[string]any{}}
+func loadConfig() (*cliConfig, error) {
+	config := &cliConfig{
+		tokens: map[svchost.Hostname]string{}, services: map[svchost.Hostname]map[string]any{},
+		overrides: map[tfaddr.Provider]string{},
+	}
 	for _, file := range configFiles() {
 		text, err := textfile.Read(file, maxConfigBytes)
 		if errors.Is(err, fs.ErrNotExist) {
-			warn("The CLI config file %s does not exist", file)
+			config.missing = append(config.missing, file)
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("reading the CLI config: %w", err)
@@ -151,7 +158,7 @@ func eachBlock(top *ast.ObjectList, kind string, visit func(name string, body as
 
 func (c *cliConfig) addMethod(kind string, body ast.Node) error {
 	if kind == "dev_overrides" {
-		return nil
+		return c.addOverrides(body)
 	}
 	m := method{kind: kind}
 	if hcl.DecodeObject(&m, body) != nil {
@@ -177,6 +184,21 @@ func (c *cliConfig) addMethod(kind string, body ast.Node) error {
 		}
 	}
 	c.methods = append(c.methods, m)
+	return nil
+}
+
+func (c *cliConfig) addOverrides(body ast.Node) error {
+	var folders map[string]string
+	if hcl.DecodeObject(&folders, body) != nil {
+		return errors.New("each provider's folder must be a string")
+	}
+	for source, folder := range folders {
+		provider, err := parseSource(source)
+		if err != nil {
+			return err
+		}
+		c.overrides[provider] = folder
+	}
 	return nil
 }
 
@@ -209,7 +231,7 @@ func (c *cliConfig) addHelper(name string, body ast.Node) error {
 		return errors.New("args must be a list of strings")
 	}
 	for _, dir := range impliedMirrors() {
-		for _, dir := range []string{dir, under(dir, platform)} {
+		for _, dir := range []string{dir, under(dir, hostPlatform)} {
 			if program, found := findProgram(dir, "terraform-credentials-"+name); found && c.helper == nil {
 				c.helper = auth.CachingCredentialsSource(auth.HelperProgramCredentialsSource(program, block.Args...))
 			}

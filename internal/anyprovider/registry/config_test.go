@@ -39,7 +39,7 @@ func TestNetworkMirror(t *testing.T) {
 	f.write(".tofurc", f.mirrorConfig())
 	r := f.publish("1.0.0")
 	f.Edit(r.Archive, to(string(toy(t, "6.6.6"))))
-	f.fails("", "but the mirror lists")
+	f.fails("", "but the mirror "+f.MirrorURL+" lists")
 	f.Edit(r.MirrorEntry, to(`{"archives":{}}`))
 	f.fails("", "has no package for")
 
@@ -68,8 +68,50 @@ func TestFilesystemMirror(t *testing.T) {
 	f.fails("", "mirror-typo: no such file")
 }
 
+// looseNames are files of a mirror that OpenTofu takes for version 0.2.0. A live test asks tofu too.
+var looseNames = []string{
+	mirrored + "/0.2/" + registrytest.Platform + "/terraform-provider-toy",
+	"Registry.Invalid/Acme/Toy/0.2.0/" + registrytest.Platform + "/terraform-provider-toy",
+	mirrored + "/" + registrytest.ArchiveName("toy", "0.2"),
+	"registry.invalid/ACME/toy/" + registrytest.ArchiveName("Toy", "0.2.0"),
+}
+
+func (f *fixture) fillLooseMirror(name string) {
+	content := "toy 0.2.0"
+	if strings.HasSuffix(name, ".zip") {
+		content = string(toy(f.t, "0.2.0"))
+	}
+	f.source = mirrored
+	f.write(filepath.Join("share/terraform/plugins", name), content)
+}
+
+func TestMirrorNamesNeedNotBeInNormalForm(t *testing.T) {
+	for _, name := range looseNames {
+		f := newFixture(t)
+		f.fillLooseMirror(name)
+		f.installs("", "0.2.0")
+	}
+}
+
+func TestDevOverrides(t *testing.T) {
+	f := newFixture(t)
+	f.publish("1.0.0")
+	f.installs("1.0.0", "1.0.0")
+	f.relock("")
+	build := f.write("build/terraform-provider-toy", "mine")
+	f.write(".tofurc", installation("dev_overrides { %q = %q }\ndirect {}", f.source, filepath.Dir(build)))
+	installed, err := f.install("1.0.0")
+	require.NoError(t, err)
+	require.Equal(t, []string{build, "1.0.0"}, []string{installed.Path, installed.Version})
+	require.Contains(t, f.said(), "warning: dev_overrides in the CLI config replaces "+f.source)
+
+	f.write(".tofurc", installation("dev_overrides { %q = %q }", f.source, f.home))
+	_, err = f.install("1.0.0")
+	require.ErrorContains(t, err, "has no program named terraform-provider-toy")
+}
+
 func TestImpliedMirrorShutsOutTheRegistry(t *testing.T) {
-	for _, dir := range []string{".terraform.d/plugins", ".local/share/opentofu/plugins"} {
+	for _, dir := range []string{".terraform.d/plugins", ".local/share/opentofu/plugins", "share/terraform/plugins"} {
 		f := newFixture(t)
 		f.publish("2.0.0")
 		f.fillMirror(dir)

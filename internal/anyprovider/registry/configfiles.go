@@ -35,13 +35,20 @@ func configFiles() []string {
 func impliedMirrors() []string {
 	home, _ := os.UserHomeDir()
 	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), under(home, ".local", "share"))
-	return existing(
+	dirs := []string{
 		under(terraformDir(), "plugins"),
 		under(data, "opentofu", "plugins"),
 		under(data, "terraform", "plugins"),
 		under(home, "Library", "Application Support", "io.terraform", "plugins"),
 		under(os.Getenv("APPDATA"), "HashiCorp", "Terraform", "plugins"),
-	)
+		"/Library/Application Support/io.terraform/plugins",
+	}
+	for _, shared := range filepath.SplitList(cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
+		if filepath.IsAbs(shared) {
+			dirs = append(dirs, under(shared, "terraform", "plugins"))
+		}
+	}
+	return existing(dirs...)
 }
 
 func terraformDir() string {

@@ -31,15 +31,19 @@ type fixture struct {
 	home, cache string
 	source      string
 	maxBytes    int64
-	progress    []string
+	stored      bool
+	// module is the folder in which a live test last ran tofu.
+	module   string //nolint:unused // Only with the tag live.
+	progress []string
 }
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{Server: registrytest.New(t), t: t, home: t.TempDir(), cache: t.TempDir()}
 	f.source = f.Host + "/acme/toy"
 	t.Setenv("HOME", f.home)
+	t.Setenv("XDG_DATA_DIRS", filepath.Join(f.home, "share"))
 	for _, name := range []string{
-		"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA",
+		"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA", "NETRC",
 		"PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", "TRESTLE_CACHE_DIR",
 		"OPENTOFU_ENFORCE_GPG_VALIDATION", "OPENTOFU_ENFORCE_GPG_EXPIRATION",
 	} {
@@ -60,11 +64,16 @@ func (f *fixture) publish(versions ...string) (last registrytest.Release) {
 }
 
 func (f *fixture) install(constraint string) (registry.Installed, error) {
-	return registry.Install(f.t.Context(), registry.Request{
+	return registry.Install(f.t.Context(), f.request(constraint))
+}
+
+func (f *fixture) request(constraint string) registry.Request {
+	return registry.Request{
+		LockFile: filepath.Join(f.home, registry.LockFileName), Stored: f.stored,
 		Source: f.source, Constraint: constraint, CacheDir: f.cache, Transport: f.Transport, MaxBytes: f.maxBytes,
 		Progress: func(line string) { f.progress = append(f.progress, line) },
 		Warn:     func(line string) { f.progress = append(f.progress, "warning: "+line) },
-	})
+	}
 }
 
 func (f *fixture) installs(constraint, version string) registry.Installed {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/trestle-iac/trestle/internal/anyprovider/registry"
 	"github.com/trestle-iac/trestle/internal/anyprovider/registry/registrytest"
 	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
@@ -24,8 +25,12 @@ var installedByTofu = regexp.MustCompile(`- Installed \S+ v(\S+) `)
 func (f *fixture) tofu(constraint string, args ...string) (version, output string) {
 	cmd := exec.CommandContext(f.t.Context(), livetest.Tool(f.t, "tofu"), args...)
 	cmd.Dir = f.t.TempDir()
+	f.module = cmd.Dir
+	if lock, err := os.ReadFile(filepath.Join(f.home, registry.LockFileName)); err == nil {
+		require.NoError(f.t, os.WriteFile(filepath.Join(cmd.Dir, registry.LockFileName), lock, 0o600))
+	}
 	cmd.Env = append(livetest.Environ(f.t), "HOME="+f.home, "SSL_CERT_FILE="+f.CertFile, "TF_CLI_ARGS=-no-color")
-	for _, name := range []string{"TF_CLI_CONFIG_FILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
+	for _, name := range []string{"TF_CLI_CONFIG_FILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS"} {
 		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
 	}
 	module := fmt.Sprintf("terraform {\nrequired_providers {\ntoy = { source = %q, version = %q }\n}\n}\n", f.source, constraint)
@@ -120,6 +125,65 @@ func TestLiveTofuUsesTheSameMirrors(t *testing.T) {
 	for filter, served := range filters {
 		f.write(".tofurc", installation("filesystem_mirror {\npath = %q\n%s\n}", dir, filter))
 		f.agrees("~> 1.0", map[bool]string{true: "1.1.0"}[served])
+	}
+}
+
+func TestLiveTofuFindsTheSameLooseNames(t *testing.T) {
+	for _, name := range looseNames {
+		f := newFixture(t)
+		f.fillLooseMirror(name)
+		f.agrees("0.2.0", "0.2.0")
+	}
+}
+
+func TestLiveTofuDownloadsTheSameWay(t *testing.T) {
+	for name, serve := range awkwardMirrors {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.source = mirrored
+			f.write(".tofurc", f.mirrorConfig())
+			serve(f)
+			f.agrees("1.0.0", "1.0.0")
+		})
+	}
+}
+
+func TestLiveTofuAcceptsOurLocks(t *testing.T) {
+	for name, use := range lockedSources {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			use(f, "1.0.0", withFolders(t, "1.0.0"))
+			f.relock("~> 1.0")
+			use(f, "1.1.0", toy(t, "1.1.0"))
+			version, output := f.tofu("~> 1.0", "init", "-lockfile=readonly")
+			require.Equal(t, "1.0.0", version, output)
+
+			use(f, "1.0.0", toy(t, "6.6.6"))
+			require.Contains(t, f.agrees("~> 1.0", ""), "checksums")
+		})
+	}
+}
+
+func TestLiveTofusLocksAreHonoured(t *testing.T) {
+	for name, use := range lockedSources {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			use(f, "1.0.0", withFolders(t, "1.0.0"))
+			_, output := f.tofu("~> 1.0", "init")
+			lock, err := os.ReadFile(filepath.Join(f.module, registry.LockFileName))
+			require.NoError(t, err, output)
+			locks, err := registry.ReadLocks(f.write(registry.LockFileName, string(lock)))
+			require.NoError(t, err)
+			_, theirs, _ := strings.Cut(string(lock), "\n")
+			_, ours, _ := strings.Cut(string(locks.Bytes()), "\n")
+			require.Equal(t, theirs, ours)
+
+			use(f, "1.1.0", toy(t, "1.1.0"))
+			f.installs("~> 1.0", "1.0.0")
+			use(f, "1.0.0", toy(t, "6.6.6"))
+			f.cache = t.TempDir()
+			f.fails("~> 1.0", "does not list")
+		})
 	}
 }
 

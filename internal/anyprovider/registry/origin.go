@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -46,8 +46,7 @@ func (o origin) ask(ctx context.Context, into any, path ...string) (*url.URL, er
 	if err != nil {
 		return nil, err
 	}
-	at := root.JoinPath(o.provider.Namespace, o.provider.Type).JoinPath(path...)
-	return at, o.web.getJSON(ctx, at, o.provider.Hostname, into)
+	return o.web.getJSON(ctx, root.JoinPath(o.provider.Namespace, o.provider.Type).JoinPath(path...), o.provider.Hostname, into)
 }
 
 func (o origin) versions(ctx context.Context) ([]version, error) {
@@ -68,47 +67,42 @@ func (o origin) versions(ctx context.Context) ([]version, error) {
 	return parseVersions(names), nil
 }
 
-func (o origin) install(ctx context.Context, v version) (path string, err error) {
+func (o origin) fetch(ctx context.Context, v version, platform, spare string) (archive, error) {
 	var r release
-	if r.from, err = o.ask(ctx, &r, v.String(), "download", runtime.GOOS, runtime.GOARCH); err != nil {
-		return "", err
+	var err error
+	system, architecture, _ := strings.Cut(platform, "_")
+	if r.from, err = o.ask(ctx, &r, v.String(), "download", system, architecture); err != nil {
+		return archive{}, err
 	}
 	spoken := func(protocol string) bool {
 		major, _, _ := strings.Cut(protocol, ".")
 		return major == "5" || major == "6"
 	}
 	if len(r.Protocols) > 0 && !slices.ContainsFunc(r.Protocols, spoken) {
-		return "", fmt.Errorf("it speaks plugin protocol %q, and Trestle needs 5 or 6", r.Protocols)
+		return archive{}, fmt.Errorf("it speaks plugin protocol %q, and Trestle needs 5 or 6", r.Protocols)
 	}
-	return o.store(ctx, v, func(archive, dir string) (string, error) {
-		trust, err := o.authenticate(ctx, &r)
-		if err != nil {
-			return "", err
-		}
-		at, err := link(r.from, "download_url", r.DownloadURL)
-		if err != nil {
-			return "", err
-		}
-		checksum, err := o.web.download(ctx, at, archive)
-		if err != nil {
-			return "", err
-		}
-		if !strings.EqualFold(checksum, r.Checksum) {
-			return "", fmt.Errorf("the download has the checksum %s, but the registry lists %q", checksum, r.Checksum)
-		}
-		return trust, unpack(ctx, archive, dir, o.maxBytes)
-	})
+	list, err := o.fetchLinked(ctx, &r, "shasums_url", r.ChecksumsURL)
+	if err != nil {
+		return archive{}, err
+	}
+	hashes, expected := archiveHashes(string(list)), "zh:"+strings.ToLower(r.Checksum)
+	if hashes[r.Filename] != expected {
+		return archive{}, fmt.Errorf("the list of checksums does not have %q for %q", r.Checksum, r.Filename)
+	}
+	trust, err := o.authenticate(ctx, &r, list)
+	if err != nil {
+		return archive{}, err
+	}
+	at, err := link(r.from, "download_url", r.DownloadURL)
+	if err != nil {
+		return archive{}, err
+	}
+	fetched := archive{path: spare, trust: trust, expected: []string{expected}, release: slices.Collect(maps.Values(hashes))}
+	return fetched, o.web.download(ctx, at, spare)
 }
 
-// authenticate checks that the release's checksum is in a list that one of its keys signed, and says who signed.
-func (o origin) authenticate(ctx context.Context, r *release) (string, error) {
-	checksums, err := o.fetchLinked(ctx, r, "shasums_url", r.ChecksumsURL)
-	if err != nil {
-		return "", err
-	}
-	if !listsChecksum(string(checksums), r.Checksum, r.Filename) {
-		return "", fmt.Errorf("the list of checksums does not have %q for %q", r.Checksum, r.Filename)
-	}
+// authenticate checks that one of the release's keys signed its list of checksums, and says who signed.
+func (o origin) authenticate(ctx context.Context, r *release, checksums []byte) (string, error) {
 	if len(r.SigningKeys.Keys) == 0 {
 		// OpenTofu's registry lacks the keys of many providers, and tofu installs those all the same.
 		if o.provider.Hostname == defaultHost && os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true" {
@@ -146,15 +140,17 @@ func (o origin) fetchLinked(ctx context.Context, r *release, field, reference st
 	if err != nil {
 		return nil, err
 	}
-	return o.web.getBytes(ctx, at, "")
+	data, _, err := o.web.getBytes(ctx, at, anonymous)
+	return data, err
 }
 
-// listsChecksum reads the output of sha256sum, in which a star marks binary mode.
-func listsChecksum(list, checksum, filename string) bool {
+// archiveHashes gives the "zh:" hash of each file in the output of sha256sum, where a star marks binary mode.
+func archiveHashes(list string) map[string]string {
+	hashes := map[string]string{}
 	for line := range strings.Lines(list) {
-		if fields := strings.Fields(line); len(fields) == 2 && strings.TrimPrefix(fields[1], "*") == filename {
-			return strings.EqualFold(fields[0], checksum)
+		if fields := strings.Fields(line); len(fields) == 2 {
+			hashes[strings.TrimPrefix(fields[1], "*")] = "zh:" + strings.ToLower(fields[0])
 		}
 	}
-	return false
+	return hashes
 }

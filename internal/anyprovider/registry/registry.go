@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 	defaultHost      = svchost.Hostname("registry.opentofu.org")
 	defaultNamespace = "hashicorp"
 	defaultMaxBytes  = 4 << 30
-	platform         = runtime.GOOS + "_" + runtime.GOARCH
+	hostPlatform     = runtime.GOOS + "_" + runtime.GOARCH
 )
 
 // Request says what to install.
@@ -28,6 +29,11 @@ type Request struct {
 	Source string
 	// Constraint is a Terraform version constraint. Empty means the newest release.
 	Constraint string
+	// LockFile is the path of a lock file, which need not exist. Its version and checksums for the provider hold.
+	LockFile string
+	// Stored says that Constraint is the version that a stack or an SDK was made with. A lock overrides such a version,
+	// where it would conflict with one that the user asks for. No stack could be upgraded otherwise.
+	Stored bool
 	// CacheDir defaults to PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR, else a folder in TRESTLE_CACHE_DIR, else one in the
 	// user's cache folder.
 	CacheDir string
@@ -56,8 +62,8 @@ type source interface {
 	fmt.Stringer
 	// versions returns errNotFound if the source does not have the provider.
 	versions(ctx context.Context) ([]version, error)
-	// install returns the executable's path, or errNotFound if the version has no package for this platform.
-	install(ctx context.Context, v version) (string, error)
+	// fetch may download to the path spare. It returns errNotFound if the version has no archive for the platform.
+	fetch(ctx context.Context, v version, platform, spare string) (archive, error)
 }
 
 var errNotFound = errors.New("not found")
@@ -66,29 +72,45 @@ var errNotFound = errors.New("not found")
 type installer struct {
 	provider   tfaddr.Provider
 	constraint constraint
-	cache      string
-	maxBytes   int64
-	report     printer
-	warn       printer
-	transport  http.RoundTripper
+	lockFile   string
+	// locked is the provider's entry in the lock file, or zero.
+	locked Lock
+	// platforms are those whose packages are wanted.
+	platforms []string
+	cache     string
+	maxBytes  int64
+	report    printer
+	warn      printer
+	transport http.RoundTripper
 }
 
-// Install finds the newest version that meets the constraint, and installs it unless the cache has it.
-func Install(ctx context.Context, request Request) (Installed, error) {
-	in := &installer{
+func newInstaller(request Request) (in *installer, err error) {
+	in = &installer{
+		lockFile:  request.LockFile,
+		platforms: []string{hostPlatform},
 		maxBytes:  cmp.Or(request.MaxBytes, defaultMaxBytes),
 		report:    printTo(request.Progress),
-		warn:      printTo(request.Warn),
+		warn:      printTo(withoutRepeats(request.Warn)),
 		transport: request.Transport,
 	}
-	var err error
 	if in.provider, err = parseSource(request.Source); err != nil {
-		return Installed{}, err
+		return nil, err
 	}
 	if in.constraint, err = parseConstraint(request.Constraint); err != nil {
+		return nil, err
+	}
+	in.cache, err = cacheDir(request.CacheDir)
+	return in, err
+}
+
+// Install finds the locked version, or else the newest that meets the constraint, and installs it unless the cache
+// has it. Whatever it returns has been checked against the lock's checksums, unless dev_overrides names it.
+func Install(ctx context.Context, request Request) (Installed, error) {
+	in, err := newInstaller(request)
+	if err != nil {
 		return Installed{}, err
 	}
-	if in.cache, err = cacheDir(request.CacheDir); err != nil {
+	if err := in.obeyLock(request.Stored); err != nil {
 		return Installed{}, err
 	}
 	v, path, err := in.run(ctx)
@@ -96,6 +118,15 @@ func Install(ctx context.Context, request Request) (Installed, error) {
 		return Installed{}, fmt.Errorf("installing %s: %w", in.provider, err)
 	}
 	return Installed{Address: in.provider.String(), Type: in.provider.Type, Version: v.String(), Path: path}, nil
+}
+
+// Address returns the full form of a source: host/namespace/type.
+func Address(source string) (string, error) {
+	provider, err := parseSource(source)
+	if err != nil {
+		return "", err
+	}
+	return provider.String(), nil
 }
 
 func parseSource(text string) (tfaddr.Provider, error) {
@@ -113,126 +144,67 @@ func parseSource(text string) (tfaddr.Provider, error) {
 }
 
 func (in *installer) run(ctx context.Context) (*version, string, error) {
-	if pinned := in.constraint.pinned; pinned != nil {
-		if path, found := in.cached(*pinned); found {
-			return pinned, path, nil
+	// A provider that is cached runs even if the config cannot be read.
+	config, configErr := loadConfig()
+	if configErr == nil {
+		if folder, found := config.overrides[in.provider]; found {
+			return in.overridden(folder)
 		}
 	}
-	config, err := loadConfig(in.warn)
-	if err != nil {
-		return nil, "", err
+	if pinned := in.constraint.pinned; pinned != nil {
+		if path, err := in.cached(*pinned); !errors.Is(err, errNotFound) {
+			return pinned, path, err
+		}
 	}
-	sources := in.sources(config)
-	if len(sources) == 0 {
-		return nil, "", fmt.Errorf("no method in the provider_installation block of %s includes it", config.methodsFile)
+	if configErr != nil {
+		return nil, "", configErr
 	}
-	v, holders, err := in.resolve(ctx, sources)
+	v, holders, err := in.resolve(ctx, config)
 	if errors.As(err, new(unreachableError)) && ctx.Err() == nil {
 		if v = in.constraint.newest(in.cachedVersions()); v != nil {
-			in.warn("Using %s %s from the cache: %v", in.provider, v, err)
-			err = nil
+			if path, cacheErr := in.cached(*v); cacheErr == nil {
+				in.warn("Using %s %s from the cache: %v", in.provider, v, err)
+				return v, path, nil
+			}
 		}
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	if path, found := in.cached(*v); found {
-		return v, path, nil
+	path, err := in.cached(*v)
+	if errors.Is(err, errNotFound) {
+		err = tryEach(holders, *v, hostPlatform, func(holder source) (err error) {
+			path, err = in.install(ctx, holder, *v)
+			return err
+		})
 	}
-	for _, holder := range holders {
-		path, err := holder.install(ctx, *v)
-		if err == nil {
-			return v, path, nil
-		} else if !errors.Is(err, errNotFound) {
-			return nil, "", fmt.Errorf("version %s from %s: %w", v, holder, err)
-		}
-	}
-	return nil, "", fmt.Errorf("version %s has no package for %s in %s", v, platform, join(holders))
+	return v, path, err
 }
 
-// resolve picks the newest version that any source has, and returns the sources that have it.
-func (in *installer) resolve(ctx context.Context, sources []source) (*version, []source, error) {
-	var all []version
-	holders := map[string][]source{}
-	for _, s := range sources {
-		versions, err := s.versions(ctx)
-		// Once a pinned version is found, a later source could add nothing but another platform.
-		if err != nil && in.constraint.pinned != nil && in.constraint.newest(all) != nil {
-			break
-		}
-		if err != nil && !errors.Is(err, errNotFound) {
-			return nil, nil, fmt.Errorf("asking %s: %w", s, err)
-		}
-		all = append(all, versions...)
-		for _, v := range versions {
-			holders[v.String()] = append(holders[v.String()], s)
-		}
-		if pinned := in.constraint.pinned; pinned != nil && hasLocalPackage(s, *pinned) {
-			break
-		}
+// overridden returns a developer's own build. As in Terraform, no version or checksum is asked of it.
+func (in *installer) overridden(folder string) (*version, string, error) {
+	path, found := findProgram(folder, in.programName())
+	if !found {
+		return nil, "", fmt.Errorf("dev_overrides in the CLI config gives the folder %s, which has no program named %s", folder, in.programName())
 	}
-	if len(all) == 0 {
-		return nil, nil, fmt.Errorf("there is no such provider in %s", join(sources))
-	}
-	v := in.constraint.newest(all)
-	if v == nil {
-		all = newestFirst(all)
-		return nil, nil, fmt.Errorf("no version in %s meets %q (a pre-release must be named exactly); the newest are %s",
-			join(sources), in.constraint.text, join(all[:min(len(all), 5)]))
-	}
-	return v, holders[v.String()], nil
+	in.warn("dev_overrides in the CLI config replaces %s with %s, which may not behave as any release does", in.provider, path)
+	return cmp.Or(in.constraint.pinned, &version{}), path, nil
 }
 
-// sources lists the installation methods that include the provider, in the config's order.
-func (in *installer) sources(config *cliConfig) []source {
-	web := newClient(in, config)
-	if config.methodsFile == "" {
-		return in.impliedSources(web)
+// install runs a provider that is unpacked in a mirror where it is, and any other from the cache.
+func (in *installer) install(ctx context.Context, from source, v version) (string, error) {
+	program, found := unpackedIn(from, v, hostPlatform)
+	if !found {
+		return in.store(ctx, from, v)
 	}
-	var sources []source
-	for _, m := range config.methods {
-		if !m.covers(in.provider) {
-			continue
-		}
-		switch m.kind {
-		case "direct":
-			sources = append(sources, origin{in, web})
-		case "network_mirror":
-			sources = append(sources, networkMirror{in, web, m.url})
-		case "filesystem_mirror":
-			sources = append(sources, filesystemMirror{in, m.Path})
-		default:
-			sources = append(sources, unsupported(m.kind))
-		}
+	if len(in.locked.Hashes) == 0 {
+		return program, nil
 	}
-	return sources
-}
-
-// impliedSources stands in for a provider_installation block: a provider in a well-known folder comes only from there.
-func (in *installer) impliedSources(web *client) []source {
-	var sources []source
-	for _, dir := range impliedMirrors() {
-		if mirror := (filesystemMirror{in, dir}); len(mirror.list()) > 0 {
-			sources = append(sources, mirror)
-		}
+	sums, err := hashFolder(filepath.Dir(program))
+	if err != nil {
+		return "", err
 	}
-	if len(sources) > 0 {
-		return sources
-	}
-	return []source{origin{in, web}}
-}
-
-// unsupported is a method that Trestle lacks. Skipping it could fetch a provider from where the user does not want.
-type unsupported string
-
-func (u unsupported) String() string { return "the " + string(u) }
-
-func (u unsupported) versions(context.Context) ([]version, error) {
-	return nil, errors.ErrUnsupported
-}
-
-func (u unsupported) install(context.Context, version) (string, error) {
-	return "", errors.ErrUnsupported
+	return program, in.checkLocked(sums)
 }
 
 type printer func(format string, args ...any)
@@ -241,6 +213,16 @@ func printTo(sink func(string)) printer {
 	return func(format string, args ...any) {
 		if sink != nil {
 			sink(fmt.Sprintf(format, args...))
+		}
+	}
+}
+
+func withoutRepeats(sink func(string)) func(string) {
+	said := map[string]bool{}
+	return func(line string) {
+		if sink != nil && !said[line] {
+			said[line] = true
+			sink(line)
 		}
 	}
 }

@@ -49,6 +49,8 @@ type Server struct {
 	// Key signs what is published next, under KeyConfig.
 	Key       *openpgp.Entity
 	KeyConfig *packet.Config
+	// OtherChecksums are further lines in the list of checksums of what is published next.
+	OtherChecksums string
 
 	t      testing.TB
 	server *httptest.Server
@@ -120,7 +122,7 @@ func (s *Server) Publish(provider, version string, archive []byte) Release {
 		MirrorEntry: path.Join("/mirror", provider, version+".json"),
 	}
 	checksum := fmt.Sprintf("%x", sha256.Sum256(archive))
-	checksums := checksum + "  " + filename + "\n"
+	checksums := checksum + "  " + filename + "\n" + s.OtherChecksums
 	var signature bytes.Buffer
 	require.NoError(s.t, openpgp.DetachSign(&signature, s.Key, strings.NewReader(checksums), s.KeyConfig))
 
