@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,8 +11,8 @@ import (
 	"github.com/trestle-iac/trestle/internal/server"
 )
 
-// version can be set with -ldflags "-X main.version=...".
-var version = "0.1.0"
+// version can be set with -ldflags "-X main.version=...", in place of anyprovider.Version.
+var version string
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -21,7 +22,7 @@ func main() {
 }
 
 func run(args []string) error {
-	plugin := anyprovider.New(os.Args[0], version)
+	plugin := anyprovider.New(os.Args[0], cmp.Or(version, anyprovider.Version))
 	defer plugin.Close()
 	if len(args) > 0 {
 		switch args[0] {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 
 	"github.com/blang/semver"
 
 	"github.com/trestle-iac/trestle/internal/anyprovider/registry"
+	"github.com/trestle-iac/trestle/pkg/tfshim/binary"
 )
 
 // executable is a provider's binary, with the type name and version that it goes by.
@@ -19,13 +21,22 @@ type executable struct {
 
 // locate finds the provider's binary, installing it if need be. It pins a remote parameter to what it finds.
 func (p *parameter) locate(ctx context.Context, progress, warn func(string)) (executable, error) {
+	in := findProject(".")
 	if p.Local != nil {
-		// Pulumi's own plugin calls every local provider 0.0.0, whatever its file's name says.
 		file, err := parseFileName(p.Local.Path)
-		file.version = cmp.Or(p.knownVersion, file.version)
+		if err != nil {
+			return executable{}, err
+		}
+		// Pulumi's own plugin calls every local provider 0.0.0, whatever its file's name says.
+		version := cmp.Or(p.knownVersion, file.version)
+		file, err = relocate(file, p.ProviderName, in)
+		file.version = version
 		return file, err
 	}
-	installed, err := registry.Install(ctx, registry.Request{Source: p.Remote.URL, Constraint: p.Remote.Version, Progress: progress, Warn: warn})
+	installed, err := registry.Install(ctx, registry.Request{
+		Source: p.Remote.URL, Constraint: p.Remote.Version, LockFile: in.lockFile(), Stored: p.stored,
+		Progress: progress, Warn: warn,
+	})
 	if err != nil {
 		return executable{}, err
 	}
@@ -33,7 +44,38 @@ func (p *parameter) locate(ctx context.Context, progress, warn func(string)) (ex
 	return executable{path: installed.Path, name: installed.Type, version: installed.Version}, nil
 }
 
-const filePrefix = "terraform-provider-"
+// attach returns the provider that TF_REATTACH_PROVIDERS says is running, or nil. As in Terraform, nothing is installed
+// for it, and no lock applies.
+func (p *parameter) attach(warn func(string)) (file executable, attached binary.Provider, err error) {
+	var source string
+	if p.Local != nil {
+		file, err = parseFileName(p.Local.Path)
+		source, file.version = file.name, cmp.Or(p.knownVersion, file.version)
+	} else {
+		source, err = registry.Address(p.Remote.URL)
+		exact, _ := semver.Parse(p.Remote.Version)
+		file = executable{name: path.Base(source), version: exact.String()}
+	}
+	if err != nil {
+		return file, nil, err
+	}
+	attached, found, err := binary.Attach(source)
+	if !found {
+		return file, nil, err
+	}
+	warn("TF_REATTACH_PROVIDERS replaces " + source + " with a provider that is already running")
+	if p.Remote != nil {
+		p.Remote = &remote{URL: source, Version: file.version}
+	}
+	file.path = ""
+	return file, attached, nil
+}
+
+const (
+	filePrefix = "terraform-provider-"
+	// noVersion is the version of a binary whose name has none.
+	noVersion = "0.0.0"
+)
 
 // fileName matches a provider's name, then its version and the protocol mark that HashiCorp's releases carry.
 var fileName = regexp.MustCompile(`^` + filePrefix + `([^.]+?)(?:_(v\d.*?|\d+\..*?))?(?:_x\d+)?(?i:\.exe)?$`)

@@ -28,6 +28,8 @@ type parameter struct {
 
 	// knownVersion is the version under which a stack or an SDK already knows the package, or empty.
 	knownVersion string
+	// stored says that the parameter comes from a stack or an SDK, and not from what the user typed.
+	stored bool
 }
 
 // remote holds a source and a constraint as typed and, once the provider is installed, its address and exact version.
@@ -47,12 +49,15 @@ const usage = `name the provider by a path or by a registry source:
 
 // Help says how the plugin is used.
 func (p *Plugin) Help() string {
-	return fmt.Sprintf(`This Pulumi plugin serves any Terraform provider. Install it:
-  pulumi plugin install resource %[1]s %[2]s --file pulumi-resource-%[1]s
-Then, after "pulumi package add %[1]s --", %[3]s%[4]s
+	install := fmt.Sprintf("Install it:\n  pulumi plugin install resource %[1]s %[2]s --file pulumi-resource-%[1]s\n"+
+		"Then, after \"pulumi package add %[1]s --\", ", p.base.Name, p.base.Version)
+	if url := p.downloadURL(); url != "" {
+		install = fmt.Sprintf("After\n  pulumi package add %s@%s --server '%s' --\n", p.base.Name, p.base.Version, url)
+	}
+	return fmt.Sprintf(`This Pulumi plugin serves any Terraform provider. %s%s%s
 To see what a provider is sent:
-  pulumi-resource-%[1]s explain --help
-`, p.base.Name, p.base.Version, usage, new(parameter).flags().FlagUsages())
+  pulumi-resource-%s explain --help
+`, install, usage, new(parameter).flags().FlagUsages(), p.base.Name)
 }
 
 // flags declares the flags that fill in a parameter.
@@ -108,7 +113,7 @@ func isPath(source string) bool {
 
 // parseValue reads a stored parameter.
 func parseValue(value []byte) (*parameter, error) {
-	p := &parameter{}
+	p := &parameter{stored: true}
 	err := json.Unmarshal(value, p)
 	switch {
 	case err != nil:

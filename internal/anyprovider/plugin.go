@@ -2,6 +2,7 @@
 package anyprovider
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -30,18 +31,28 @@ type Plugin struct {
 }
 
 // New returns the plugin that was started from a path. The SDKs that it describes must lead Pulumi back to it, so it
-// goes by the name of its file and, in Pulumi's plugin cache, by the version of its folder.
+// goes by the name of its file and, in Pulumi's plugin cache, by the version of its folder. Elsewhere, under another
+// plugin's name, it goes by the version that the project asks of that plugin.
 func New(path, version string) *Plugin {
 	name, ok := strings.CutPrefix(strings.TrimSuffix(filepath.Base(path), ".exe"), "pulumi-resource-")
 	if !ok || name == "" {
-		name = "trestle"
+		name = pluginName
 	}
-	if installed, ok := strings.CutPrefix(filepath.Base(filepath.Dir(path)), "resource-"+name+"-v"); ok {
-		if _, err := semver.Parse(installed); err == nil {
-			version = installed
-		}
+	installed, inCache := strings.CutPrefix(filepath.Base(filepath.Dir(path)), "resource-"+name+"-v")
+	if _, err := semver.Parse(installed); inCache && err == nil {
+		version = installed
+	} else if name != pluginName {
+		version = cmp.Or(findProject(".").pinnedVersion(name), version)
 	}
 	return &Plugin{base: pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}, self: schemacache.Self()}
+}
+
+// downloadURL is empty under another name, since a release has no archives of that name.
+func (p *Plugin) downloadURL() string {
+	if p.base.Name != pluginName {
+		return ""
+	}
+	return DownloadURL
 }
 
 // Options returns the options of the plugin's server.
@@ -86,19 +97,25 @@ func (p *Plugin) open(ctx context.Context, param *parameter, log func(diag.Sever
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	warn := func(warning string) { log(diag.Warning, warning) }
-	file, err := param.locate(ctx, func(progress string) { log(diag.Info, progress) }, warn)
+	file, opened, err := param.attach(warn)
+	if err == nil && opened == nil {
+		file, err = param.locate(ctx, func(progress string) { log(diag.Info, progress) }, warn)
+	}
 	if err != nil {
 		return nil, err
 	}
+	// An attached provider has no path, and so nothing is cached for it.
 	build := schemacache.Identify(file.path)
-	opened, err := binary.Open(file.path, binary.Options{Log: func(line string) { log(diag.Debug, line) }})
-	if err != nil {
-		return nil, err
+	if opened == nil {
+		if opened, err = binary.Open(file.path, binary.Options{Log: func(line string) { log(diag.Debug, line) }}); err != nil {
+			return nil, err
+		}
 	}
 	provider, err := describe(opened, file, param, warn)
 	if err != nil {
 		return nil, err
 	}
+	provider.PluginDownloadURL = p.downloadURL()
 	p.provider, p.build = opened, build
 	return provider, nil
 }

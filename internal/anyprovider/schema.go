@@ -49,10 +49,19 @@ func generate(provider *info.Provider, parameterization *pschema.Parameterizatio
 	}
 	spec.Parameterization = parameterization
 	liftMethodResults(&spec)
+	untypeMethodReceiver(&spec)
 	if forGo {
 		schemagen.UntypeForGo(&spec)
 	}
 	return json.Marshal(spec)
+}
+
+// untypeMethodReceiver keeps `pulumi package add` quiet. The CLI respells any reference to the provider in a form that
+// it then warns of. No SDK shows the receiver's type.
+func untypeMethodReceiver(spec *pschema.PackageSpec) {
+	for _, token := range spec.Provider.Methods {
+		spec.Functions[token].Inputs.Properties["__self__"] = pschema.PropertySpec{TypeSpec: pschema.TypeSpec{Ref: "pulumi.json#/Any"}}
+	}
 }
 
 // liftMethodResults has the SDKs return the one value of terraformConfig bare, as existing programs expect.

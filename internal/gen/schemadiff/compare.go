@@ -131,6 +131,9 @@ func (c *comparison) function(place string, before, after schema.FunctionSpec) {
 func (c *comparison) object(place string, used use, before, after schema.ObjectTypeSpec) {
 	wasRequired, isRequired := required(before, used), required(after, used)
 	pair(c, "property", place+".", before.Properties, after.Properties, func(name string, old, now schema.PropertySpec) {
+		if name == "__self__" {
+			return // a method's receiver, which no program passes
+		}
 		member := place + "." + name
 		if used == output {
 			c.flag("always returned", member, wasRequired[name], isRequired[name], wasRequired[name])
