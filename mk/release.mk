@@ -1,12 +1,8 @@
-# docs/state.md describes this target. RELEASE is a tag or a commit.
+# docs/releasing.md describes this target.
 
-.PHONY: record-release
+.PHONY: release
 
-record-release:
-	$(if $(RELEASE),,$(error Give RELEASE=<a tag or commit>))
-	set -e; source=$$(mktemp -d); trap 'rm -rf "$$source"' EXIT; \
-	git archive -o "$$source/source.tar" '$(RELEASE)'; tar -xf "$$source/source.tar" -C "$$source"; \
-	mkdir -p "$$source/test/released"; cp -R test/released/cmd "$$source/test/released"; \
-	go build -C "$$source" -o bin/ ./cmd/... ./testprovider/cmd/pulumi-resource-testprovider \
-		./testprovider/cmd/terraform-provider-testprovider ./test/released/cmd/...; \
-	go test -tags live -count=1 -timeout 30m -v -run '^TestRecord$$' ./test/released -release '$(RELEASE)' -programs "$$source/bin"
+# Pulumi fills in a ${VERSION} in the URL, so make must not.
+release:
+	$(if $(value DOWNLOAD_URL),,$(error Give DOWNLOAD_URL=<where the archives will be served from>))
+	DOWNLOAD_URL='$(subst ','\'',$(value DOWNLOAD_URL))' goreleaser release --clean --parallelism 1 $(if $(SNAPSHOT),--snapshot)
