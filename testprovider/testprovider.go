@@ -37,6 +37,7 @@ func Info() info.Provider {
 		"testprovider_token": {Tok: "testprovider:index/openToken:openToken"},
 	}
 	provider.Functions = map[string]*info.Function{"cache_key": {Tok: "testprovider:index/cacheKey:cacheKey"}}
+	provider.Actions = map[string]*info.Action{"testprovider_purge": {Tok: "testprovider:index/purgeAction:PurgeAction"}}
 	// An overlay stands for code that is written by hand in each SDK, so the minimal schema leaves it out.
 	provider.ExtraTypes = map[string]schema.ComplexTypeSpec{"testprovider:index/WorkerRequest:WorkerRequest": {
 		ObjectTypeSpec: schema.ObjectTypeSpec{

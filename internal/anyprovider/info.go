@@ -24,7 +24,7 @@ func describe(p tfshim.Provider, file executable, param *parameter, warn func(st
 		return nil, err
 	}
 	members := slices.Clone(resources)
-	for _, category := range []tfshim.Category{tfshim.DataSources, tfshim.EphemeralResources, tfshim.Functions} {
+	for _, category := range []tfshim.Category{tfshim.DataSources, tfshim.EphemeralResources, tfshim.Functions, tfshim.Actions} {
 		names, err := p.Names(category)
 		if err != nil {
 			return nil, err
@@ -86,7 +86,7 @@ func strategy(prefix, pkg string) info.Strategy {
 func (p *parameter) ignored(members []string, warn func(string)) []string {
 	for _, name := range slices.Concat(p.Includes, p.Excludes) {
 		if !slices.Contains(members, name) {
-			warn(fmt.Sprintf("--include or --exclude names %q, but the provider has no resource, data source or function of that Terraform name", name))
+			warn(fmt.Sprintf("--include or --exclude names %q, but the provider has no resource, data source, function or action of that Terraform name", name))
 		}
 	}
 	return slices.DeleteFunc(members, func(name string) bool {

@@ -179,9 +179,10 @@ func TestASchemaIsNotCachedForTheBuildThatReplacesItsBinary(t *testing.T) {
 	assert.True(t, slices.EqualFunc(before, cached(), os.SameFile), "the entry belongs to the build that was opened")
 }
 
-func TestEphemeralResourcesAndFunctionsHaveTokens(t *testing.T) {
+func TestEveryKindOfMemberHasAToken(t *testing.T) {
 	assert.Equal(t, []string{
-		"testprovider:index/worker:Worker", "testprovider:index/cacheKey:cacheKey", "testprovider:index/openToken:openToken",
+		"testprovider:index/purgeAction:PurgeAction", "testprovider:index/worker:Worker",
+		"testprovider:index/cacheKey:cacheKey", "testprovider:index/openToken:openToken",
 	}, members(added(t, link(t, "testprovider"), "--exclude", "testprovider_variable").schema()))
 }
 

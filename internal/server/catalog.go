@@ -21,6 +21,7 @@ type catalog struct {
 	config    func() (*shape.Entity, error)
 	resources func() map[string]func() (*shape.Resource, error)
 	functions func() map[string]function
+	actions   func() map[string]func() (*shape.Entity, error)
 	// typesByAttributes builds every resource's schema.
 	typesByAttributes func() map[string][]string
 }
@@ -36,6 +37,7 @@ func newCatalog(served Package) *catalog {
 	c := &catalog{Package: served}
 	c.resources = sync.OnceValue(c.indexResources)
 	c.functions = sync.OnceValue(c.indexFunctions)
+	c.actions = sync.OnceValue(c.indexActions)
 	c.typesByAttributes = sync.OnceValue(c.indexAttributes)
 	c.config = sync.OnceValues(func() (*shape.Entity, error) {
 		if c.Info == nil {

@@ -28,7 +28,7 @@ type resourceRequest interface {
 	GetType() string
 }
 
-// operate is handle for a request about a resource.
+// operate is handle for a request about a resource. The resource of an action is served without the body.
 func operate[Response any](ctx context.Context, s *Server, request resourceRequest, body func(*operation) (*Response, error)) (*Response, error) {
 	urn, token, subject := resource.URN(request.GetUrn()), request.GetType(), request.GetType()
 	if urn.IsValid() {
@@ -36,6 +36,11 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 		subject = fmt.Sprintf("%s %q", token, urn.Name())
 	}
 	return handle(ctx, s, urn, subject, func(c *call) (*Response, error) {
+		if compile := c.catalog.actions()[token]; compile != nil {
+			message, err := c.serveAction(compile, request)
+			response, _ := any(message).(*Response)
+			return response, err
+		}
 		compiled, err := c.catalog.resource(token)
 		if err != nil {
 			return nil, err
