@@ -1,4 +1,4 @@
-# docs/state.md describes this target. RELEASE is a tag or a commit.
+# docs/development.md describes this target. RELEASE is a tag or a commit.
 
 .PHONY: record-release
 

@@ -4,6 +4,7 @@ package live
 
 import (
 	"archive/tar"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -78,6 +79,7 @@ func handOver(t *testing.T, p *livetest.Project) (cache string) {
 }
 
 func TestLiveHandOver(t *testing.T) {
+	t.Parallel()
 	url := serveRelease(t)
 	add := []string{"package", "add", "trestle@" + releaseVersion, "--server", url, "--"}
 	binary := livetest.ProviderBinary(t, "random")
@@ -150,6 +152,27 @@ func TestLiveHandOver(t *testing.T) {
 		quiet(t, p.Run("install"))
 		quiet(t, p.Preview()).Require(t, nil)
 		quiet(t, p.Refresh()).Require(t, nil)
+
+		// The other way is to correct the path in Pulumi.yaml. The stack still has the old one.
+		p.Env = append(p.Env, "TRESTLE_PROVIDER_PATH=")
+		project := filepath.Join(p.Dir, "Pulumi.yaml")
+		require.NoError(t, os.WriteFile(project, bytes.ReplaceAll(readFile(t, project), []byte(first), []byte(binary)), 0o600))
+		quiet(t, p.Run("install"))
+		require.NotContains(t, p.Preview().Changes, "pet")
 		quiet(t, p.Destroy()).Require(t, livetest.Changes{"pet": "delete"})
 	})
+}
+
+// Pulumi's YAML host does not find the default provider of a parameterised package for a look-up.
+func TestLiveLookUpWithAnExplicitProvider(t *testing.T) {
+	t.Parallel()
+	p := livetest.NewProject(t)
+	p.AddPackage(livetest.Build(t, "cmd/pulumi-resource-trestle"), livetest.ProviderBinary(t, "random"))
+	const id = "6b0f1a52-1111-2222-3333-444455556666"
+	p.Program(`resources:
+  random: {type: "pulumi:providers:random"}
+  found: {type: "random:Uuid", get: {id: ` + id + `}, options: {provider: "${random}"}}`)
+	p.Up()
+	require.Equal(t, id, p.Resources()["found"].Outputs["result"])
+	require.NotContains(t, p.Refresh("--run-program").Stdout, "warning")
 }
