@@ -32,7 +32,7 @@ func TestLiveActionOfTheTestProvider(t *testing.T) {
 	}
 
 	program(`{paths: ["/*", /b], delayMs: 1100, triggers: {fn::secret: hunter2-key}}`)
-	require.Contains(t, p.Preview().Require(t, creates("first", "second")).Stdout, "The whole cache will be cleared")
+	require.Contains(t, p.Preview().Require(t, creates("first", "second")).Stderr, "The whole cache will be cleared")
 	requireRuns(0)
 	seconds := map[string]int{}
 	for _, event := range p.Up().Require(t, creates("first", "second")).Events {
@@ -90,7 +90,7 @@ func TestLiveActionPublishesToSNS(t *testing.T) {
 
 	p.Preview().Require(t, creates("topic", "announce"))
 	require.Zero(t, published())
-	require.Contains(t, p.Up().Require(t, creates("topic", "announce")).Stdout, "published successfully")
+	require.Contains(t, p.Up().Require(t, creates("topic", "announce")).Stderr, "published successfully")
 	p.Up().Require(t, nil)
 	require.Equal(t, 1, published())
 }

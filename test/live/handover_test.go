@@ -174,5 +174,6 @@ func TestLiveLookUpWithAnExplicitProvider(t *testing.T) {
   found: {type: "random:Uuid", get: {id: ` + id + `}, options: {provider: "${random}"}}`)
 	p.Up()
 	require.Equal(t, id, p.Resources()["found"].Outputs["result"])
-	require.NotContains(t, p.Refresh("--run-program").Stdout, "warning")
+	refreshed := p.Refresh("--run-program")
+	require.NotContains(t, refreshed.Stdout+refreshed.Stderr, "warning")
 }

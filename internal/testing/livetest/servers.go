@@ -36,7 +36,7 @@ func StartMoto(t testing.TB) Moto {
 	t.Helper()
 	port := freePort(t)
 	cmd := exec.Command(Tool(t, "moto_server"), "--host", "127.0.0.1", "--port", port)
-	cmd.Env = append(Environ(t), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
+	cmd.Dir, cmd.Env = t.TempDir(), append(Environ(t), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
 	serve(t, cmd, accepts(port))
 	url := "http://127.0.0.1:" + port
 	return Moto{URL: url, Env: []string{
