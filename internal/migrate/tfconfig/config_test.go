@@ -188,6 +188,7 @@ func TestAFaultyFolderIsRefused(t *testing.T) {
 		"not HCL":      {files{"main.tf": "\n\nresource {{"}, "main.tf, line 3"},
 		"twice":        {files{"a.tf": `variable "v" {}`, "b.tf": `variable "v" {}`}, "b.tf, line 1: var.v is declared twice"},
 		"Latin-1":      {files{"main.tf": "# caf\xe9"}, "save it as UTF-8"},
+		"old Mac":      {files{"main.tf": `variable "v" {}`, "terraform.tfvars": "# values\rv = 1\r"}, "carriage return alone"},
 		"brackets":     {local(strings.Repeat("[", n)), "nested more than 200"},
 		"negations":    {local(strings.Repeat("!", n) + "true"), "nested more than 200"},
 		"conditionals": {local(strings.Repeat("a ? b : ", n) + "c"), "nested more than 200"},

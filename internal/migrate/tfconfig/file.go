@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -58,6 +59,10 @@ func parseFile(path string) (hcl.Body, error) {
 	text, err := textfile.Read(path, MaxFileBytes)
 	if err != nil {
 		return nil, err
+	}
+	// HCL does not take these for line ends, so the first comment would hide all that follows it.
+	if bytes.ContainsRune(text, '\r') && !bytes.ContainsRune(text, '\n') && !strings.HasSuffix(path, ".json") {
+		return nil, fmt.Errorf("%s has lines that end in a carriage return alone; save it with Unix or Windows line ends", path)
 	}
 	var file *hcl.File
 	var diagnostics hcl.Diagnostics

@@ -58,7 +58,7 @@ func parse(data []byte) (*State, error) {
 // checkFormat refuses the files that look like a state, and are not one of version 4.
 func checkFormat(text []byte) error {
 	var header struct {
-		Version           *int
+		Version           *int   `json:"version"`
 		EncryptionVersion string `json:"encryption_version"`
 		FormatVersion     string `json:"format_version"`
 		Backend           json.RawMessage
