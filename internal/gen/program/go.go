@@ -2,6 +2,7 @@ package program
 
 import (
 	"encoding/json"
+	"fmt"
 	"go/types"
 	"maps"
 	"regexp"
@@ -27,6 +28,13 @@ func withoutRootPackageName(spec pschema.PackageSpec) pschema.PackageSpec {
 	return spec
 }
 
+// goSecretMap reads a secret map of strings from the configuration, where the generator would read a string.
+const goSecretMap = `func() pulumi.StringMapOutput {
+var entries map[string]string
+cfg.RequireSecretObject(%q, &entries)
+return pulumi.ToSecret(entries).(pulumi.StringMapOutput)
+}()`
+
 // prepareGo has the generator's result repaired and type-checked, since much of what it writes does not compile.
 func (w *Writer) prepareGo(bound *pcl.Program, _ string) (finish func(string) (string, error), err error) {
 	var functions []*pschema.Function
@@ -48,12 +56,19 @@ func (w *Writer) prepareGo(bound *pcl.Program, _ string) (finish func(string) (s
 		})
 	})
 	var resources []*pschema.Resource
+	var secretMaps []string
 	for _, node := range bound.Nodes {
-		if resource, ok := node.(*pcl.Resource); ok {
-			resources = append(resources, resource.Schema)
+		switch node := node.(type) {
+		case *pcl.Resource:
+			resources = append(resources, node.Schema)
+		case *pcl.ConfigVariable:
+			if node.Secret && model.ResolveOutputs(node.Type()).Equals(model.NewMapType(model.StringType)) {
+				secretMaps = append(secretMaps, fmt.Sprintf("cfg.RequireSecret(%q)", node.LogicalName()), fmt.Sprintf(goSecretMap, node.LogicalName()))
+			}
 		}
 	}
 	return func(text string) (string, error) {
+		text = strings.NewReplacer(secretMaps...).Replace(text)
 		sdk := newSDKStub(text)
 		sdk.addResources(resources)
 		for _, function := range functions {

@@ -86,6 +86,14 @@ func (p *goProgram) surround(node ast.Node, before, after string) {
 func (p *goProgram) repair(node ast.Node, stack []ast.Node) bool {
 	switch node := node.(type) {
 	case *ast.CompositeLit:
+		// The generator takes this function for the type of an untyped list or map.
+		if node.Type != nil && p.text(node.Type) == "pulumi.Any" {
+			if len(node.Elts) > 0 && isPair(node.Elts[0]) {
+				p.replace(node.Type, "pulumi.Map")
+			} else {
+				p.replace(node.Type, "pulumi.Array")
+			}
+		}
 		for _, element := range node.Elts {
 			var want types.Type
 			if collection, ok := underlying(p.info.TypeOf(node)).(interface{ Elem() types.Type }); ok {
@@ -186,6 +194,11 @@ func inputName(t types.Type) string {
 func isNamed(t types.Type, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 	return ok && named.Obj().Name() == name
+}
+
+func isPair(element ast.Expr) bool {
+	_, ok := element.(*ast.KeyValueExpr)
+	return ok
 }
 
 func isValid(t types.Type) bool { return t != nil && t != types.Typ[types.Invalid] }

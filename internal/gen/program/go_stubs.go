@@ -109,7 +109,8 @@ func libraryStub(importPath string) (source string, found bool) {
 		}
 		return source, true
 	case pulumiPath + "/config":
-		source = `import "` + pulumiPath + `"; type Config struct{}; func New(*pulumi.Context, string) *Config`
+		source = `import "` + pulumiPath + `"; type Config struct{}; func New(*pulumi.Context, string) *Config
+			func (*Config) RequireSecretObject(string, any) pulumi.Output`
 		for _, p := range goPrimitives {
 			source += fmt.Sprintf("\nfunc (*Config) Get%[1]s(string) %[2]s; func (*Config) Require%[1]s(string) %[2]s"+
 				"\nfunc (*Config) RequireSecret%[1]s(string) pulumi.Out[%[2]s]", strings.TrimPrefix(p.name, "String"), p.goName)

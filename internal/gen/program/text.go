@@ -88,11 +88,14 @@ func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func
 	}, nil
 }
 
+// pythonWholeFloat matches a conversion that no person would write, since Python takes an int for a float.
+var pythonWholeFloat = regexp.MustCompile(`\bfloat\((-?\d+)\)`)
+
 // preparePython makes up for a generator that escapes nothing in a text of several lines.
 func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
 	s := &standIns{source: source}
 	quote := s.standIn(`\"`)
-	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote)
+	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("))
 	visit(bound, func(expression model.Expression) {
 		editText(expression, hide.Replace)
 		if template, ok := expression.(*model.TemplateExpression); ok && len(template.Parts) > 0 {
@@ -105,6 +108,7 @@ func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(str
 		}
 	})
 	return func(text string) (string, error) {
+		text = pythonWholeFloat.ReplaceAllString(text, "$1")
 		// The generator's helpers would fail on a file that is not text.
 		return s.restore(strings.ReplaceAll(text, "open(path).read().encode()", `open(path, "rb").read()`)), nil
 	}, nil

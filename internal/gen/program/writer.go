@@ -14,7 +14,6 @@ import (
 
 	"github.com/blang/semver"
 	"github.com/hashicorp/hcl/v2"
-	yamlgen "github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/codegen"
 	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/hcl2/syntax"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
@@ -46,7 +45,7 @@ var generators = map[Language]struct {
 	TypeScript: {(*Writer).prepareTypeScript, nodejs.GenerateProgram, "index.ts"},
 	Python:     {(*Writer).preparePython, python.GenerateProgram, "__main__.py"},
 	Go:         {(*Writer).prepareGo, gogen.GenerateProgram, "main.go"},
-	YAML:       {(*Writer).prepareYAML, yamlgen.GenerateProgram, "Main.yaml"},
+	YAML:       {(*Writer).prepareYAML, generateYAML, "Main.yaml"},
 }
 
 // Writer writes programs that use a fixed set of packages. It loads no plugin. It is not safe for concurrent use,
