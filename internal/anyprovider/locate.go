@@ -10,6 +10,7 @@ import (
 
 	"github.com/blang/semver"
 
+	"github.com/trestle-iac/trestle/internal/anyprovider/builtin"
 	"github.com/trestle-iac/trestle/internal/anyprovider/registry"
 	"github.com/trestle-iac/trestle/pkg/tfshim/binary"
 )
@@ -34,7 +35,7 @@ func (p *parameter) locate(ctx context.Context, progress, warn func(string)) (ex
 		return file, err
 	}
 	installed, err := registry.Install(ctx, registry.Request{
-		Source: p.Remote.URL, Constraint: p.Remote.Version, LockFile: in.lockFile(), Stored: p.stored,
+		Source: p.Remote.URL, Constraint: p.Remote.Version, LockFile: cmp.Or(p.lockFile, in.lockFile()), Stored: p.stored,
 		Progress: progress, Warn: warn,
 	})
 	if err != nil {
@@ -44,9 +45,16 @@ func (p *parameter) locate(ctx context.Context, progress, warn func(string)) (ex
 	return executable{path: installed.Path, name: installed.Type, version: installed.Version}, nil
 }
 
-// attach returns the provider that TF_REATTACH_PROVIDERS says is running, or nil. As in Terraform, nothing is installed
-// for it, and no lock applies.
+// isBuiltin reports whether the provider is the one that Terraform has in its own program.
+func (p *parameter) isBuiltin() bool { return p.Remote != nil && p.Remote.URL == builtin.Source }
+
+// attach returns the built-in provider, or the one that TF_REATTACH_PROVIDERS says is running, or nil. As in Terraform,
+// nothing is installed for these, and no lock applies.
 func (p *parameter) attach(warn func(string)) (file executable, attached binary.Provider, err error) {
+	if p.isBuiltin() {
+		p.Remote.Version = builtin.Version
+		return executable{name: builtin.Name, version: builtin.Version}, builtin.New(), nil
+	}
 	var source string
 	if p.Local != nil {
 		file, err = parseFileName(p.Local.Path)

@@ -82,6 +82,9 @@ func (p project) remoteProviders(progress func(string)) (map[string]need, error)
 	used := map[string]need{}
 	for _, d := range declared {
 		remote := d.parameter.Remote
+		if d.parameter.isBuiltin() {
+			continue
+		}
 		if remote == nil {
 			progress(fmt.Sprintf("The package %s is given by a path, so it is not locked", d.name))
 			continue

@@ -30,6 +30,8 @@ type parameter struct {
 	knownVersion string
 	// stored says that the parameter comes from a stack or an SDK, and not from what the user typed.
 	stored bool
+	// lockFile, unless empty, holds in place of the project's.
+	lockFile string
 }
 
 // remote holds a source and a constraint as typed and, once the provider is installed, its address and exact version.

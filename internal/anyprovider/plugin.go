@@ -23,6 +23,8 @@ import (
 type Plugin struct {
 	base pschema.BaseProviderSpec
 	self schemacache.Binary
+	// forGo reports whether a schema may go to Pulumi's Go generator.
+	forGo func() bool
 
 	mutex    sync.Mutex
 	provider binary.Provider
@@ -44,7 +46,8 @@ func New(path, version string) *Plugin {
 	} else if name != pluginName {
 		version = cmp.Or(findProject(".").pinnedVersion(name), version)
 	}
-	return &Plugin{base: pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}, self: schemacache.Self()}
+	base := pschema.BaseProviderSpec{Name: name, Version: strings.TrimPrefix(version, "v")}
+	return &Plugin{base: base, self: schemacache.Self(), forGo: mayBeForGo}
 }
 
 // downloadURL is empty under another name, since a release has no archives of that name.

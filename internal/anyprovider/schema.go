@@ -21,7 +21,7 @@ func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag
 	if err != nil {
 		return nil, err
 	}
-	forGo := mayBeForGo()
+	forGo := p.forGo()
 	name := fmt.Sprintf("package schema %s of %v with %s, for Go: %t", provider.Version, p.base, stored, forGo)
 	return schemacache.Get(name, []schemacache.Binary{p.self, p.build}, func() ([]byte, error) {
 		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}, forGo)
