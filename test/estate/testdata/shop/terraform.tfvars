@@ -1,0 +1,2 @@
+name      = "shop"
+api_token = "hush-token-of-the-estate"
