@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
@@ -51,9 +52,9 @@ func (s *Server) Describe(ctx context.Context, urn resource.URN, foreign Foreign
 				foreign.Version, o.resource.Schema.Version)
 		}
 		// The provider's errors may quote the state.
-		exact, isExact := o.provider.DecodeStored(foreign.Stored)
-		if isExact {
-			o.masker.Learn(root, marshal.Object(marshal.Decoder{}.Value(root, foreign.MarkSensitive(exact))))
+		var untyped ctyjson.SimpleJSONValue
+		if untyped.UnmarshalJSON(foreign.JSON) == nil {
+			o.masker.Learn(root, marshal.Object(marshal.Untyped(foreign.MarkSensitive(untyped.Value))))
 		}
 		object, err := o.provider.Upgrade(ctx, foreign.Stored)
 		if err != nil {
@@ -64,7 +65,8 @@ func (s *Server) Describe(ctx context.Context, urn resource.URN, foreign Foreign
 			a.Description = inputs.AsWritten(o.ctx, o.provider, object, a.Description, foreign.Written)
 		}
 		// An upgrade within one version may still tidy the state. What is stored is what Terraform stored.
-		if a.object = object; isExact {
+		a.object = object
+		if exact, isExact := o.provider.DecodeStored(foreign.Stored); isExact {
 			a.object.Value = exact
 		}
 		a.sensitive = marshal.Object(marshal.Decoder{}.Value(root, foreign.MarkSensitive(a.object.Value)))

@@ -12,13 +12,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/gen/program"
 	"github.com/trestle-iac/trestle/internal/migrate/adopt"
 	"github.com/trestle-iac/trestle/internal/migrate/export"
-	"github.com/trestle-iac/trestle/internal/migrate/record"
 	"github.com/trestle-iac/trestle/internal/migrate/tfconfig"
 	"github.com/trestle-iac/trestle/internal/migrate/tfstate"
 	"github.com/trestle-iac/trestle/internal/server"
@@ -36,7 +34,7 @@ var (
 )
 
 // Every state that OpenTofu writes in the life of a generated resource comes back from adoption and export as it was.
-// One of an older schema version comes back as the provider upgrades it.
+// One that an older provider wrote comes back as the provider upgrades it.
 func TestLiveGeneratedStatesComeBackFromAdoption(t *testing.T) {
 	cases := make([]harness.Case, *adoptCases)
 	for n := range cases {
@@ -80,7 +78,7 @@ func requireRoundTrip(t *testing.T, generated harness.State) string {
 	require.NoError(t, err, text)
 
 	exported, err := export.Convert(t.Context(), export.Stack{
-		Resources: throughJSON[[]apitype.ResourceV3](t, converted.Resources), Record: throughJSON[*record.Record](t, converted.Record),
+		Resources: throughJSON(t, converted.Resources), Record: throughJSON(t, converted.Record),
 		Open: func(context.Context, []byte, string) (*info.Provider, error) { return provider, nil },
 	})
 	require.NoError(t, err, text)
