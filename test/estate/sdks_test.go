@@ -50,7 +50,9 @@ func TestAdoptedProgramsCompile(t *testing.T) {
 				requireEmptyPreview(t, python, "venv/bin/python", runner)
 			})
 			t.Run("go", func(t *testing.T) {
-				runIn(t, golang.Dir, "go", "build", "-mod=mod", "-o", "program", ".")
+				// With Trestle's versions of the libraries, few need to be downloaded or compiled again.
+				runIn(t, golang.Dir, "go", "work", "init", ".", livetest.Root())
+				runIn(t, golang.Dir, "go", "build", "-o", "program", ".")
 				requireEmptyPreview(t, golang, filepath.Join(golang.Dir, "program"))
 			})
 		})
@@ -101,6 +103,7 @@ func (l *launcher) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pul
 	})...)
 	cmd.Dir = l.dir
 	cmd.Env = append(os.Environ(),
+		"PULUMI_ENGINE="+request.GetArgs()[0], // the CLI gives a client its address as the program's argument
 		"PULUMI_MONITOR="+request.GetMonitorAddress(), "PULUMI_PROJECT="+request.GetProject(), "PULUMI_STACK="+request.GetStack(),
 		"PULUMI_DRY_RUN="+strconv.FormatBool(request.GetDryRun()), "PULUMI_CONFIG="+string(config), "PULUMI_CONFIG_SECRET_KEYS="+string(secretKeys),
 	)

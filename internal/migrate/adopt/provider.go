@@ -252,8 +252,8 @@ func (c *converter) declareProvider(p *provider) {
 		providers.SetProviderURL(inputs, base.DownloadURL)
 	}
 	providers.SetProviderParameterization(inputs, p.pkg.parameterization())
-	// Pulumi's YAML host gives a provider of the program the plugin's version, in place of the package's.
-	if p.identifier != "" && c.Language == program.YAML {
+	// Every language gives a provider of the program the plugin's version, in place of the package's.
+	if p.identifier != "" {
 		providers.SetProviderVersion(inputs, &base.Version)
 	}
 	stored.Inputs = pulumicli.Serialize(inputs)
