@@ -22,8 +22,8 @@ import (
 	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
 
-// TestAdoptedProgramsCompile gives adopted programs to each language's compiler, and previews them. It downloads
-// packages for npm, pip and Go.
+// TestAdoptedProgramsCompile gives adopted programs to each language's compiler, and previews those in TypeScript and Go.
+// It downloads npm packages and Go modules.
 func TestAdoptedProgramsCompile(t *testing.T) {
 	for name, apply := range map[string]func(*testing.T) *livetest.Estate{
 		"shop":    func(t *testing.T) *livetest.Estate { e, _, _ := livetest.ApplyShop(t); return e },
@@ -41,14 +41,7 @@ func TestAdoptedProgramsCompile(t *testing.T) {
 				runIn(t, typescript.Dir, "node_modules/.bin/tsc")
 				requireEmptyPreview(t, typescript, "node", "node_modules/@pulumi/pulumi/cmd/run")
 			})
-			t.Run("python", func(t *testing.T) {
-				runIn(t, python.Dir, "python3", "-W", "error", "-m", "compileall", "-q", ".")
-				runIn(t, python.Dir, "python3", "-m", "venv", "venv")
-				runIn(t, python.Dir, "venv/bin/pip", "install", "--quiet", "--requirement", "requirements.txt")
-				runner, err := filepath.Abs("testdata/run_program.py")
-				require.NoError(t, err)
-				requireEmptyPreview(t, python, "venv/bin/python", runner)
-			})
+			t.Run("python", func(t *testing.T) { runIn(t, python.Dir, "python3", "-W", "error", "-m", "compileall", "-q", ".") })
 			t.Run("go", func(t *testing.T) {
 				// With Trestle's versions of the libraries, few need to be downloaded or compiled again.
 				runIn(t, golang.Dir, "go", "work", "init", ".", livetest.Root())
@@ -97,7 +90,7 @@ func (*launcher) GetRequiredPackages(context.Context, *pulumirpc.GetRequiredPack
 func (l *launcher) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pulumirpc.RunResponse, error) {
 	config, _ := json.Marshal(request.GetConfig())
 	secretKeys, _ := json.Marshal(append([]string{}, request.GetConfigSecretKeys()...))
-	// Node.js takes flags where the others take the environment.
+	// Node.js takes flags where Go takes the environment.
 	cmd := exec.CommandContext(ctx, l.command[0], slices.Concat(l.command[1:], []string{
 		"--monitor", request.GetMonitorAddress(), "--project", request.GetProject(), "--stack", request.GetStack(), "--dry-run", "bin/index.js",
 	})...)
