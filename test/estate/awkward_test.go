@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,13 +39,15 @@ func TestLiveAwkwardEstate(t *testing.T) {
 	e.Tofu("plan", "-detailed-exitcode")
 }
 
-// contents returns a state's lineage, resources and outputs.
+// contents returns a state's lineage, managed resources and outputs.
 func contents(t *testing.T, state string) any {
 	var read struct {
-		Lineage            string
-		Resources, Outputs any
+		Lineage   string
+		Resources []map[string]any
+		Outputs   any
 	}
 	require.NoError(t, json.Unmarshal([]byte(state), &read))
+	read.Resources = slices.DeleteFunc(read.Resources, func(r map[string]any) bool { return r["mode"] == "data" })
 	return read
 }
 

@@ -62,6 +62,10 @@ func TestLiveEstate(t *testing.T) {
 	assert.NotRegexp(t, `vpc-[0-9a-f]{8}|arn:aws:sns`, program, "what the cloud chose is a reference")
 	assert.Contains(t, program, "role: ${readerRole1.name}")
 	assert.Contains(t, program, "protect: true")
+	back := filepath.Join(t.TempDir(), "back.tfstate")
+	livetest.Run(t, e.Command(p.Dir, "trestle", "export", "--out", back))
+	require.Contains(t, folder["terraform.tfstate"], `"identity":`)
+	require.Equal(t, contents(t, folder["terraform.tfstate"]), contents(t, readTree(t, filepath.Dir(back))["back.tfstate"]))
 	p.Refresh().Require(t, nil)
 	p.Preview("--expect-no-changes").Require(t, nil)
 
@@ -73,7 +77,6 @@ func TestLiveEstate(t *testing.T) {
 	p.Up().Require(t, livetest.Changes{
 		"owner": "update", "release": "replace", "alerts": "create", "salt": "create", "saltParameter": "create", "workers": "create",
 	})
-	back := filepath.Join(t.TempDir(), "back.tfstate")
 	report = livetest.Run(t, e.Command(p.Dir, "trestle", "export", "--out", back, "--hcl", filepath.Join(e.Dir, "added.tf")))
 	assert.Contains(t, report, "Wrote 35 resources")
 	assert.Contains(t, report, "changes to their blocks:\n  postgresql_role.owner\n  random_pet.release\n\n")
