@@ -123,7 +123,7 @@ func (c *converter) describe(ctx context.Context) error {
 	for _, b := range c.ordered {
 		instances = append(instances, b.instances...)
 	}
-	c.Progress(fmt.Sprintf("Choosing the inputs of %d resources", len(instances)))
+	c.Progress("Choosing the inputs of " + tfstate.Count(len(instances)))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4 * runtime.NumCPU())
 	step := steps{total: len(instances), progress: c.Progress, reported: time.Now()}

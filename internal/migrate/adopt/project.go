@@ -163,7 +163,7 @@ func (p *project) configure(ctx context.Context) error {
 	}
 	config, plain := p.converted.StackConfig, map[resource.PropertyKey]entry{}
 	if len(config) > 0 {
-		p.progress(fmt.Sprintf("Setting %d values of its configuration", len(config)))
+		p.progress("Setting its configuration")
 	}
 	step := steps{total: len(config), progress: p.progress, reported: time.Now()}
 	for _, key := range config.StableKeys() {

@@ -36,6 +36,8 @@ type provider struct {
 	pkg     *Package
 	config  tfconfig.Provider
 	root    *shape.Shape
+	// isUsed says that some object has this provider.
+	isUsed bool
 	// sources holds the addresses of the blocks that its settings come from, and isUsing those that they refer to.
 	sources []string
 	isUsing map[*block]bool
@@ -49,6 +51,9 @@ type provider struct {
 	// reference is set once the provider is in the stack.
 	reference string
 }
+
+// isOnlySettings reports whether the provider is a default one that nothing uses, which a stack does not hold.
+func (p *provider) isOnlySettings() bool { return p.identifier == "" && !p.isUsed }
 
 func (c *converter) providerAt(address tfstate.Provider) *provider {
 	key := address.String()
@@ -74,10 +79,9 @@ func (c *converter) startProviders(ctx context.Context) error {
 			c.providerAt(tfstate.Provider{Source: source, Alias: alias})
 		}
 	}
-	isUsed := map[*provider]bool{}
 	for _, b := range c.ordered {
 		for _, in := range b.instances {
-			isUsed[in.provider] = true
+			in.provider.isUsed = true
 		}
 	}
 	unknown := maps.Clone(c.Settings)
@@ -88,7 +92,7 @@ func (c *converter) startProviders(ctx context.Context) error {
 			return err
 		}
 		// Terraform does not configure a provider that nothing uses, so its block need not be whole.
-		if !isUsed[p] && (len(more) > 0 || len(p.settings) == 0) {
+		if !p.isUsed && (len(more) > 0 || len(p.settings) == 0) {
 			delete(c.providers, p.address.String())
 			continue
 		}
@@ -102,7 +106,9 @@ func (c *converter) startProviders(ctx context.Context) error {
 			"--var, --var-file or TF_VAR_:\n  %s", strings.Join(lacking, "\n  "))
 	}
 	for _, p := range c.sortedProviders() {
-		c.nameProvider(p)
+		if c.nameProvider(p); p.isOnlySettings() {
+			continue
+		}
 		c.Progress("Configuring the provider " + p.config.Name)
 		var err error
 		if p.server, err = p.pkg.Start(ctx); err == nil {
@@ -134,7 +140,7 @@ func (c *converter) evaluate(p *provider, unknown map[string]string) (lacking []
 		setting, isSet := p.config.Settings[member.TerraformName]
 		text, isGiven := c.Settings[name]
 		delete(unknown, name)
-		if !isGiven && setting.Err != nil && c.Ask != nil {
+		if !isGiven && setting.Err != nil && p.isUsed && c.Ask != nil {
 			if text, err = c.Ask(name, setting.Err); err != nil {
 				return nil, err
 			}
@@ -245,6 +251,9 @@ func (c *converter) declareProvider(p *provider) {
 		c.builder.AddResource(declared)
 	}
 
+	if p.isOnlySettings() {
+		return
+	}
 	inputs, base := p.checked.Copy(), p.pkg.Plugin
 	providers.SetProviderVersion(inputs, &base.Version)
 	providers.SetProviderName(inputs, tokens.Package(base.Name))

@@ -150,7 +150,7 @@ func typesBySource(state *tfstate.State) map[string]map[string][]tfstate.Address
 
 // finish previews the stack, and reports.
 func (p *project) finish(ctx context.Context) error {
-	p.reportf("Adopted %d resources into the stack %s, with its project in %s.\n", len(p.converted.Record.Resources), p.Stack, p.Out)
+	p.reportf("Adopted %s into the stack %s, with its project in %s.\n", tfstate.Count(len(p.converted.Record.Resources)), p.Stack, p.Out)
 	err := p.preview(ctx)
 	for address, reason := range p.converted.Reasons {
 		p.converted.Notes[address] = append(p.converted.Notes[address], reason)

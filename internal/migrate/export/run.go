@@ -125,7 +125,8 @@ func (o Options) write(exported *Exported) error {
 	}
 
 	var report bytes.Buffer
-	fmt.Fprintf(&report, "Wrote %d resources to %s, with serial %d. The file holds secrets.\n", len(exported.objects), o.Out, exported.State.Serial)
+	fmt.Fprintf(&report, "Wrote %s to %s, with serial %d. The file holds secrets.\n",
+		tfstate.Count(len(exported.objects)), o.Out, exported.State.Serial)
 	added := "Added in Pulumi, and written to " + o.HCL
 	if o.HCL == "" {
 		added = "Added in Pulumi; Terraform will destroy these unless it has their blocks, which --hcl writes"

@@ -96,10 +96,20 @@ func ProviderKey(urn resource.URN) string {
 // FileName returns the name of a stack's record, which is kept beside Pulumi.yaml.
 func FileName(stack string) string { return "trestle." + stack + ".json" }
 
-// Bytes returns the text of the record's file.
+// Bytes returns the text of the record's file, which has a line for each resource.
 func (r *Record) Bytes() ([]byte, error) {
-	text, err := json.MarshalIndent(r, "", "  ")
-	return append(text, '\n'), err
+	lines := make([]string, len(r.Resources))
+	for i, adopted := range r.Resources {
+		line, err := json.Marshal(adopted)
+		if err != nil {
+			return nil, err
+		}
+		lines[i] = "\n    " + string(line)
+	}
+	rest := *r
+	rest.Resources = nil
+	text, err := json.MarshalIndent(rest, "", "  ")
+	return []byte(strings.Replace(string(text), `"resources": null`, `"resources": [`+strings.Join(lines, ",")+"\n  ]", 1) + "\n"), err
 }
 
 // Read reads a stack's record from the project's folder.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 )
 
 const formatVersion = 4
@@ -115,4 +116,12 @@ func (a Address) Compare(b Address) int { return cmp.Or(a.compareResource(b), a.
 func (a Address) compareResource(b Address) int {
 	modules := slices.CompareFunc(a.Module, b.Module, func(x, y Call) int { return cmp.Or(cmp.Compare(x.Name, y.Name), x.Key.compare(y.Key)) })
 	return cmp.Or(modules, cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name))
+}
+
+// Count returns a number of resources as a report has it.
+func Count(resources int) string {
+	if resources == 1 {
+		return "1 resource"
+	}
+	return strconv.Itoa(resources) + " resources"
 }
