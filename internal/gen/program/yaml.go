@@ -51,7 +51,9 @@ func (*Writer) prepareYAML(bound *pcl.Program, source string) (finish func(strin
 			}
 		}
 	}
-	return func(text string) (string, error) { return strings.ReplaceAll(text, fmt.Sprintf(`\x%X`, control), ""), nil }, nil
+	return func(text string) (string, error) {
+		return strings.ReplaceAll(text, fmt.Sprintf(`\x%X`, control), ""), nil
+	}, nil
 }
 
 // needsQuotes reports whether the generator would write a text so that it is read as another value, such as null, or
