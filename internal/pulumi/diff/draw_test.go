@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -206,17 +207,11 @@ type preview struct {
 	before, after meddler
 }
 
-func drawPreview(t *rapid.T) preview {
-	field := st.DrawRoot(t)
-	drawMeddling(t, field)
-	p := preview{root: st.Compile(t, field), before: 1, after: meddler(rapid.IntRange(1, 2).Draw(t, "provider"))}
-	olds := drawEdit(t, p.root, resource.NewNullProperty(), false)
-	news := drawEdit(t, p.root, olds, true)
-	p.Prior, p.Planned = p.before.planned(p.root, olds), p.after.planned(p.root, news)
-	marked := func(v resource.PropertyValue) resource.PropertyMap {
-		return secrets.MarkFields(p.root, v).ObjectValue()
-	}
-	p.OldInputs, p.NewInputs, p.OldOutputs = marked(olds), marked(news), marked(marshal.Decoder{}.Value(p.root, p.Prior))
+func newPreview(root *shape.Shape, olds, news resource.PropertyValue, after meddler) preview {
+	p := preview{root: root, before: 1, after: after}
+	p.Prior, p.Planned = p.before.planned(root, olds), p.after.planned(root, news)
+	marked := func(v resource.PropertyValue) resource.PropertyMap { return secrets.MarkFields(root, v).ObjectValue() }
+	p.OldInputs, p.NewInputs, p.OldOutputs = marked(olds), marked(news), marked(marshal.Decoder{}.Value(root, p.Prior))
 	return p
 }
 
@@ -238,7 +233,7 @@ func isBlank(s *shape.Shape, v cty.Value) bool {
 
 // follow returns what the prior and the plan have at a line's path. An index of a set stands for the elements that
 // the CLI finds there: the old one must leave the set, and the new one must enter it.
-func (p preview) follow(t *rapid.T, line drawnLine) (s *shape.Shape, prior, planned cty.Value) {
+func (p preview) follow(t rapid.TB, line drawnLine) (s *shape.Shape, prior, planned cty.Value) {
 	s, prior, planned = p.root, p.Prior, p.Planned
 	for length, step := range line.path {
 		for s.Flat {
@@ -285,39 +280,72 @@ func (p preview) follow(t *rapid.T, line drawnLine) (s *shape.Shape, prior, plan
 	return s, prior, planned
 }
 
+// requireTruthful requires that each line that the CLI draws is in the plan, and that a change is drawn or noted.
+func (p preview) requireTruthful(t rapid.TB) (lines []drawnLine, note []string) {
+	changes := diff.Changes(p.root, p.Plan)
+	require.Equal(t, values.Equal(p.Prior, p.Planned), len(changes) == 0)
+	for _, c := range changes {
+		if !c.Undrawn {
+			lines = append(lines, cliLines(p.Plan, c)...)
+		}
+	}
+	note = diff.Note(p.root, p.Plan, changes, nil, strings.Clone)
+	t.Logf("old inputs: %v\nold outputs: %v\nnew inputs: %v\nplanned: %v\nchanges: %v\nnote: %q",
+		p.OldInputs, p.OldOutputs, p.NewInputs, marshal.Decoder{}.Value(p.root, p.Planned), render(changes), note)
+
+	for _, line := range lines {
+		s, prior, planned := p.follow(t, line)
+		require.False(t, values.Equal(prior, planned), "%v: nothing changes", line)
+		if line.new.IsNull() {
+			require.True(t, isBlank(s, planned), "%v: it is not removed", line)
+		} else {
+			require.True(t, values.Equal(planned, p.after.planned(s, line.new)), "%v: that is not the new value", line)
+		}
+		if line.old.IsNull() {
+			require.True(t, line.inOldInputs || isBlank(s, prior), "%v: it is not new", line)
+		} else {
+			require.True(t, values.Equal(prior, p.before.planned(s, line.old)), "%v: that is not the old value", line)
+		}
+	}
+	require.Equal(t, len(changes) > 0, len(lines)+len(note) > 0, "a change must be drawn or noted")
+	return lines, note
+}
+
 func TestWhatTheCLIDrawsIsAChangeThatThePlanHas(t *testing.T) {
 	var drawn, noted int
 	seeded.Check(t, func(t *rapid.T) {
-		p := drawPreview(t)
-		changes := diff.Changes(p.root, p.Plan)
-		require.Equal(t, values.Equal(p.Prior, p.Planned), len(changes) == 0)
-		var lines []drawnLine
-		for _, c := range changes {
-			if !c.Undrawn {
-				lines = append(lines, cliLines(p.Plan, c)...)
-			}
+		field := st.DrawRoot(t)
+		drawMeddling(t, field)
+		root := st.Compile(t, field)
+		olds := drawEdit(t, root, resource.NewNullProperty(), false)
+		for range 5 {
+			lines, note := newPreview(root, olds, drawEdit(t, root, olds, true), meddler(rapid.IntRange(1, 2).Draw(t, "provider"))).requireTruthful(t)
+			drawn, noted = drawn+len(lines), noted+len(note)
 		}
-		note := diff.Note(p.root, p.Plan, changes, nil, strings.Clone)
-		t.Logf("old inputs: %v\nold outputs: %v\nnew inputs: %v\nplanned: %v\nchanges: %v\nnote: %q",
-			p.OldInputs, p.OldOutputs, p.NewInputs, marshal.Decoder{}.Value(p.root, p.Planned), render(changes), note)
-
-		for _, line := range lines {
-			s, prior, planned := p.follow(t, line)
-			require.False(t, values.Equal(prior, planned), "%v: nothing changes", line)
-			if line.new.IsNull() {
-				require.True(t, isBlank(s, planned), "%v: it is not removed", line)
-			} else {
-				require.True(t, values.Equal(planned, p.after.planned(s, line.new)), "%v: that is not the new value", line)
-			}
-			if line.old.IsNull() {
-				require.True(t, line.inOldInputs || isBlank(s, prior), "%v: it is not new", line)
-			} else {
-				require.True(t, values.Equal(prior, p.before.planned(s, line.old)), "%v: that is not the old value", line)
-			}
-		}
-		require.Equal(t, len(changes) > 0, len(lines)+len(note) > 0, "a change must be drawn or noted")
-		drawn, noted = drawn+len(lines), noted+len(note)
 	})
 	require.NotZero(t, drawn)
 	require.NotZero(t, noted)
+}
+
+// The input {} could be behind any element, and the provider has altered the input B.
+func TestAnElementIsNotDrawnWithAnotherOnesInput(t *testing.T) {
+	root := st.Compile(t, st.Object(st.Fields{"rule": st.Blocks(tfshim.Set, st.Fields{
+		"name": st.With(st.Optional(cty.String), func(f *tfshim.Field) { f.HasDefault = true }), "port": st.Optional(cty.Number),
+	})}))
+	rules := func(elems string) resource.PropertyValue {
+		var decoded map[string]any
+		require.NoError(t, json.Unmarshal([]byte(`{"rules":[`+elems+`]}`), &decoded))
+		return resource.NewPropertyValue(decoded)
+	}
+	for _, test := range []struct {
+		olds, news string
+		after      meddler
+	}{
+		{`{"name":"B"},{}`, `{"name":"B"},{}`, 2},
+		{`{"name":"a"},{"name":"B"}`, `{"name":"B"},{}`, 1},
+		{`{"name":"b"}`, `{},{"name":"B"}`, 2},
+		{`{},{"name":"a"},{"name":"B"}`, `{},{"name":"a"},{"name":"c","port":1}`, 1},
+	} {
+		newPreview(root, rules(test.olds), rules(test.news), test.after).requireTruthful(t)
+	}
 }
