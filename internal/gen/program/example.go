@@ -2,10 +2,12 @@ package program
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -49,7 +51,8 @@ type Converter struct {
 	// name is the Pulumi package's.
 	name   string
 	writer *Writer
-	shapes map[memberKey]*shape.Shape
+	// outputs holds the shapes by which resources are read.
+	shapes, outputs map[memberKey]*shape.Shape
 }
 
 type memberKey struct {
@@ -63,7 +66,9 @@ func NewConverter(provider *info.Provider, spec pschema.PackageSpec) (*Converter
 	if err != nil {
 		return nil, err
 	}
-	return &Converter{provider: provider, name: spec.Name, writer: writer, shapes: map[memberKey]*shape.Shape{}}, nil
+	return &Converter{
+		provider: provider, name: spec.Name, writer: writer, shapes: map[memberKey]*shape.Shape{}, outputs: map[memberKey]*shape.Shape{},
+	}, nil
 }
 
 // Convert writes a configuration in each language. It gives a Refusal if no language can express it.
@@ -146,6 +151,7 @@ func (c *Converter) shape(key memberKey) (*shape.Shape, error) {
 			return nil, err
 		}
 		c.shapes[key] = resource.Root
+		c.outputs[key] = withPulumiID(resource)
 	} else {
 		entity, err := shape.CompileDataSource(c.provider, key.category, key.name)
 		if err != nil {
@@ -154,4 +160,16 @@ func (c *Converter) shape(key memberKey) (*shape.Shape, error) {
 		c.shapes[key] = entity.Root
 	}
 	return c.shapes[key], nil
+}
+
+// withPulumiID lets a program write "disk.id" for an "id" that the package has renamed, where the two have one value.
+func withPulumiID(resource *shape.Resource) *shape.Shape {
+	i := slices.Index(resource.Root.Members, resource.ID)
+	if i < 0 || resource.ID.Secret || resource.ID.Type != cty.String || resource.Info.ComputeID != nil {
+		return resource.Root
+	}
+	root, id := *resource.Root, *resource.ID
+	root.Members, id.Name = slices.Clone(root.Members), "id"
+	root.Members[i] = &id
+	return &root
 }

@@ -2,8 +2,7 @@ package program
 
 import (
 	"fmt"
-	"math/big"
-	"net/netip"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,22 +13,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
-
-// pureFunctions are worked out at once if their arguments are known. PCL has few functions of its own.
-var pureFunctions = map[string]function.Function{
-	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "chunklist": stdlib.ChunklistFunc,
-	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc,
-	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc,
-	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "floor": stdlib.FloorFunc, "format": stdlib.FormatFunc,
-	"formatdate": stdlib.FormatDateFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
-	"join": stdlib.JoinFunc, "jsondecode": stdlib.JSONDecodeFunc, "keys": stdlib.KeysFunc, "lower": stdlib.LowerFunc,
-	"max": stdlib.MaxFunc, "merge": stdlib.MergeFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc,
-	"pow": stdlib.PowFunc, "range": stdlib.RangeFunc, "regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc,
-	"reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "split": stdlib.SplitFunc,
-	"substr": stdlib.SubstrFunc, "timeadd": stdlib.TimeAddFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
-	"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc,
-	"upper": stdlib.UpperFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
-}
 
 // conversions are the types that Terraform's conversion functions give.
 var conversions = map[string]cty.Type{
@@ -62,6 +45,8 @@ func (m *module) call(e *hclsyntax.FunctionCallExpr, in scope) (term, error) {
 		return m.providerFunction(qualified[1], qualified[2], arguments)
 	}
 	switch n := len(arguments); {
+	case n == 1 && strings.HasPrefix(e.Name, "file") && isInHome(arguments[0]):
+		return m.homeFile(e.Name, arguments[0].value.AsString())
 	case n == 1 && stringFunctions[e.Name] != "":
 		code, err := primitive(arguments[0], valueType{Type: cty.String})
 		return computed(Call(stringFunctions[e.Name], code), cty.String), err
@@ -77,7 +62,9 @@ func (m *module) call(e *hclsyntax.FunctionCallExpr, in scope) (term, error) {
 	case n == 2 && e.Name == "split":
 		_, codes, err := alike(arguments)
 		return computed(Call("split", codes...), cty.List(cty.String)), err
-	case n == 2 && (e.Name == "element" || e.Name == "lookup"):
+	case n == 2 && e.Name == "element":
+		return element(arguments[0], arguments[1])
+	case n == 2 && e.Name == "lookup":
 		return arguments[0].index(arguments[1])
 	case n == 3 && e.Name == "lookup" && arguments[0].kind == objectTerm && arguments[1].kind == constantTerm:
 		if value, err := arguments[0].index(arguments[1]); err == nil {
@@ -86,8 +73,6 @@ func (m *module) call(e *hclsyntax.FunctionCallExpr, in scope) (term, error) {
 		return arguments[2], nil
 	case n == 3 && e.Name == "replace":
 		return replace(arguments)
-	case n == 3 && e.Name == "cidrsubnet":
-		return cidrSubnet(arguments)
 	case n > 0 && e.Name == "format":
 		return m.format(arguments)
 	case n > 0 && (e.Name == "concat" || e.Name == "merge"):
@@ -159,6 +144,41 @@ func length(t term) (term, error) {
 		return null, lacksFunction("length")
 	}
 	return computedInteger(Call("length", t.code)), nil
+}
+
+// element wraps round at the end of the list, which an index does not.
+func element(list, index term) (term, error) {
+	number, isKnown := index.knownAs(cty.Number)
+	if isKnown && list.kind == listTerm && len(list.items) > 0 {
+		return list.index(fromValue(number.Modulo(cty.NumberIntVal(int64(len(list.items))))))
+	}
+	size, err := length(list)
+	if err != nil || list.kind != computedTerm || (isKnown && number.AsBigFloat().Sign() == 0) {
+		return list.index(index)
+	}
+	code, err := primitive(index, valueType{Type: cty.Number, integer: true})
+	if err != nil {
+		return null, err
+	}
+	return list.index(computedInteger(code + " % " + size.code))
+}
+
+func isInHome(name term) bool {
+	text, ok := name.knownAs(cty.String)
+	return ok && strings.HasPrefix(text.AsString(), "~")
+}
+
+// homeFile makes a setting of a file such as ~/.ssh/id_rsa.pub, since only Terraform's functions expand the tilde.
+func (m *module) homeFile(function, name string) (term, error) {
+	if function != "file" {
+		return null, lacksFunction(function)
+	}
+	key := "file." + name
+	if m.declarations[key] == nil {
+		value := m.newSetting(Setting{Description: "The contents of " + name + "."}, cty.String, path.Base(name))
+		m.declarations[key] = &declaration{started: true, done: true, value: value}
+	}
+	return m.declarations[key].value, nil
 }
 
 // join writes a template if the number of elements is known.
@@ -245,24 +265,4 @@ func replace(arguments []term) (term, error) {
 		return result, err
 	}
 	return null, lacksFunction("replace")
-}
-
-func cidrSubnet(arguments []term) (term, error) {
-	text, hasText := arguments[0].knownAs(cty.String)
-	extra, hasExtra := arguments[1].knownAs(cty.Number)
-	index, hasIndex := arguments[2].knownAs(cty.Number)
-	if !hasText || !hasExtra || !hasIndex {
-		return null, lacksFunction("cidrsubnet")
-	}
-	network, err := netip.ParsePrefix(text.AsString())
-	extraBits, _ := extra.AsBigFloat().Int64()
-	number, _ := index.AsBigFloat().Int(nil)
-	hostBits := int64(network.Addr().BitLen()-network.Bits()) - extraBits
-	if err != nil || extraBits < 0 || hostBits < 0 || number.Sign() < 0 || int64(number.BitLen()) > extraBits {
-		return null, &Refusal{Reason: "it has an expression that fails", Detail: "cidrsubnet"}
-	}
-	bytes := network.Masked().Addr().AsSlice()
-	number.Lsh(number, uint(hostBits)).Or(number, new(big.Int).SetBytes(bytes)).FillBytes(bytes)
-	address, _ := netip.AddrFromSlice(bytes)
-	return fromValue(cty.StringVal(netip.PrefixFrom(address, network.Bits()+int(extraBits)).String())), nil
 }

@@ -19,8 +19,9 @@ type memberBlock struct {
 	*hclsyntax.Block
 	category tfshim.Category
 	token    string
-	root     *shape.Shape
-	comment  string
+	// root describes the block's arguments, and result its value.
+	root, result *shape.Shape
+	comment      string
 }
 
 // member converts a block. Its value is a list or a map of instances if it has a count or a for_each.
@@ -30,7 +31,7 @@ func (m *module) member(d *declaration, key memberKey, syntax *hclsyntax.Block) 
 		return null, err
 	}
 	m.hasMembers = true
-	block := memberBlock{syntax, key.category, m.token(key), root, d.comment}
+	block := memberBlock{syntax, key.category, m.token(key), root, cmp.Or(m.outputs[key], root), d.comment}
 	count, forEach := syntax.Body.Attributes["count"], syntax.Body.Attributes["for_each"]
 	if count == nil && forEach == nil {
 		return m.instance(block, block.Labels[1], nil, "")
@@ -149,7 +150,7 @@ func (m *module) instance(block memberBlock, name string, in scope, over Expr) (
 	if err != nil {
 		return null, err
 	}
-	value := fromProvider(Expr(identifier), block.root)
+	value := fromProvider(Expr(identifier), block.result)
 	if block.category == tfshim.Resources {
 		if over != "" {
 			options = slices.Insert(options, 0, Property{"range", over})

@@ -61,6 +61,14 @@ func TestHCLBecomesYAML(t *testing.T) {
 			distribution("a", `aliases = [format("%s-%02d", upper("a"), 3), cidrsubnet("10.1.0.0/16", 8, 7), replace("abc", "/[ac]/", "x"), lookup({}, "k", "d")]`),
 			first + "properties: {aliases: [A-03, 10.1.7.0/24, xbx, d]}}}",
 		},
+		"element wraps round, and addresses are counted": {
+			distribution("a", `aliases = [element([var.v, "b"], 2), cidrhost("10.1.0.0/16", 258), basename("a/b.txt")]`),
+			"configuration: {v: {type: string}}\n" + first + `properties: {aliases: ["${v}", 10.1.1.2, b.txt]}}}`,
+		},
+		"a file in the home folder becomes a setting": {
+			distribution("a", `comment = file("~/.ssh/id_rsa.pub")`),
+			"configuration: {idRsaPub: {type: string}}\n" + first + `properties: {comment: "${idRsaPub}"}}}`,
+		},
 		"meta-arguments become options": {
 			distribution("a", `lifecycle {; prevent_destroy = true; ignore_changes = [origin[0].custom_header, signing_key]; }`),
 			first + "options: {protect: true, ignoreChanges: [origin.customHeaders, signingKey]}}}",
@@ -104,6 +112,8 @@ func TestTheGeneratorsFaultsAreMadeUpFor(t *testing.T) {
 		{program.TypeScript, `origin { host = testprovider_distribution.a.origin[0].host }`, "origin => origin!.host"},
 		{program.TypeScript, `origin { host = testprovider_distribution.a.comment }`, "pulumi.interpolate`${a.comment}`"},
 		{program.Python, `comment = "a\\n\n\n\""`, "\"\"\"a\\\\n\n\n\\\"\"\"\""},
+		{program.TypeScript, `comment = element(var.list, 3)`, "list[3 % list.length]"},
+		{program.Python, `comment = "float(1)"`, `comment="float(1)"`},
 		{program.Python, `comment = filebase64("f")`, `open(path, "rb").read()`},
 		{program.Go, `comment = file("f")`, `pulumi.String(readFileOrPanic("f"))`},
 		{program.Go, `origin { host = testprovider_distribution.a.origin[0].host }`, "a.Origin.Host().Elem()"},
