@@ -6,8 +6,10 @@ import (
 	"go/types"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
+	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/hcl2/model"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/pcl"
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -36,7 +38,7 @@ return pulumi.ToSecret(entries).(pulumi.StringMapOutput)
 }()`
 
 // prepareGo has the generator's result repaired and type-checked, since much of what it writes does not compile.
-func (w *Writer) prepareGo(bound *pcl.Program, _ string) (finish func(string) (string, error), err error) {
+func (w *Writer) prepareGo(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
 	var functions []*pschema.Function
 	visit(bound, func(expression model.Expression) {
 		call, ok := expression.(*model.FunctionCallExpression)
@@ -77,8 +79,21 @@ func (w *Writer) prepareGo(bound *pcl.Program, _ string) (finish func(string) (s
 				text = regexp.MustCompile(`\.Get(`+regexp.QuoteMeta(rest)+`(Args|OutputArgs|Result))\b`).ReplaceAllString(text, ".Lookup$1")
 			}
 		}
-		return checkedGo(text, &stubImporter{libraries: w.goLibraries, sdk: sdk, modules: map[string]*types.Package{}})
+		return checkedGo(text, mapKeysByField(source), &stubImporter{libraries: w.goLibraries, sdk: sdk, modules: map[string]*types.Package{}})
 	}, nil
+}
+
+var constantKey = regexp.MustCompile(`\w\["(\w+)"\]`)
+
+// mapKeysByField lists the keys by which a PCL program reads maps. The generator writes tags["team"] as tags.Team.
+func mapKeysByField(source string) map[string][]string {
+	keys := map[string][]string{}
+	for _, match := range constantKey.FindAllStringSubmatch(source, -1) {
+		if field := gogen.Title(match[1]); !slices.Contains(keys[field], match[1]) {
+			keys[field] = append(keys[field], match[1])
+		}
+	}
+	return keys
 }
 
 // functionKey is equal for a function's token in a schema and in a bound program, where it has no file.

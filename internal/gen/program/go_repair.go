@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ type goProgram struct {
 	// fault is the first type error.
 	fault error
 	edits []edit
+	// mapKeys holds the keys that the program reads, by the names of the fields that the generator takes them for.
+	mapKeys map[string][]string
 }
 
 // edit replaces the source between two offsets.
@@ -29,7 +32,7 @@ type edit struct {
 
 // checkedGo returns a program that type-checks, or a Refusal. Pulumi's generator often leaves out the conversions between
 // plain values, pointers, inputs and outputs, so those are added first.
-func checkedGo(source string, importer types.Importer) (string, error) {
+func checkedGo(source string, mapKeys map[string][]string, importer types.Importer) (string, error) {
 	// A repair may show the type of an expression round it, which may then need one too.
 	const rounds = 4
 	for round := 0; ; round++ {
@@ -37,6 +40,7 @@ func checkedGo(source string, importer types.Importer) (string, error) {
 		if err != nil {
 			return "", refusal("Pulumi's Go generator writes code that does not compile", err)
 		}
+		p.mapKeys = mapKeys
 		ast.PreorderStack(p.file, nil, p.repair)
 		if len(p.edits) == 0 && p.fault == nil {
 			formatted, err := format.Source([]byte(source))
@@ -105,6 +109,16 @@ func (p *goProgram) repair(node ast.Node, stack []ast.Node) bool {
 				}
 			}
 			p.convert(element, want)
+		}
+	case *ast.SelectorExpr:
+		if _, isMap := underlying(p.info.TypeOf(node.X)).(*types.Map); isMap && len(p.mapKeys[node.Sel.Name]) == 1 {
+			// An element of a map has no address.
+			var whole ast.Node = node
+			if address, ok := stack[len(stack)-1].(*ast.UnaryExpr); ok && address.Op == token.AND {
+				whole = address
+			}
+			p.replace(whole, p.text(node.X)+"["+strconv.Quote(p.mapKeys[node.Sel.Name][0])+"]")
+			return false
 		}
 	case *ast.CallExpr:
 		signature, _ := p.info.TypeOf(node.Fun).(*types.Signature)
