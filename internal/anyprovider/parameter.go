@@ -26,6 +26,8 @@ type parameter struct {
 	ExpandTypes  bool     `json:"expandTypes,omitempty"`
 	ReplaceOrder string   `json:"replaceOrder,omitempty"`
 
+	// docs is the folder or git URL of the provider's docs. It is not stored, so nothing at run time needs them.
+	docs string
 	// knownVersion is the version under which a stack or an SDK already knows the package, or empty.
 	knownVersion string
 	// stored says that the parameter comes from a stack or an SDK, and not from what the user typed.
@@ -71,6 +73,7 @@ func (p *parameter) flags() *pflag.FlagSet {
 	flags.StringVar(&p.ProviderName, "provider-name", "", "the package's `name`, in place of the provider's")
 	flags.BoolVar(&p.ExpandTypes, "expand-types", false, "give each nested block a type of its own, even in very large resources")
 	flags.StringVar(&p.ReplaceOrder, "replace-order", "", "the `order` of a replacement: pulumi creates first where it can, terraform deletes first")
+	flags.StringVar(&p.docs, "docs", "", "the provider's source, as a `folder or git URL`, whose docs and examples go into the SDK")
 	return flags
 }
 

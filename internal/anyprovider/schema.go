@@ -22,10 +22,21 @@ func (p *Plugin) schema(provider *info.Provider, param *parameter, log func(diag
 		return nil, err
 	}
 	forGo := p.forGo()
+	build := func() ([]byte, error) {
+		pages, err := openPages(*provider, param.docs, log)
+		if err != nil {
+			return nil, err
+		}
+		defer pages.close()
+		return generate(provider, pages, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}, forGo)
+	}
+	// Pages may change at any time, and only the making of an SDK asks for them.
+	if param.docs != "" {
+		return build()
+	}
 	name := fmt.Sprintf("package schema %s of %v with %s, for Go: %t", provider.Version, p.base, stored, forGo)
-	return schemacache.Get(name, []schemacache.Binary{p.self, p.build}, func() ([]byte, error) {
-		return generate(provider, &pschema.ParameterizationSpec{BaseProvider: p.base, Parameter: stored}, forGo)
-	}, func(err error) { log(diag.Debug, "the package's schema is not cached: "+err.Error()) })
+	return schemacache.Get(name, []schemacache.Binary{p.self, p.build}, build,
+		func(err error) { log(diag.Debug, "the package's schema is not cached: "+err.Error()) })
 }
 
 // mayBeForGo reports whether the schema may go to Pulumi's Go generator, which fails on some names of properties.
@@ -40,19 +51,20 @@ func mayBeForGo() bool {
 	return err != nil || project.Runtime.Name() == "go"
 }
 
-func generate(provider *info.Provider, parameterization *pschema.ParameterizationSpec, forGo bool) ([]byte, error) {
+func generate(provider *info.Provider, pages *pages, parameterization *pschema.ParameterizationSpec, forGo bool) ([]byte, error) {
 	// Most of what generation allocates stays in use to its end, so frequent collections find little.
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
-	spec, err := schemagen.Generate(provider.Name, provider.Version, provider, nil)
+	spec, err := schemagen.GenerateFrom(pages.library, provider.Name, provider.Version, provider, nil)
 	if err != nil {
 		return nil, err
 	}
-	spec.Parameterization = parameterization
 	liftMethodResults(&spec)
 	untypeMethodReceiver(&spec)
 	if forGo {
 		schemagen.UntypeForGo(&spec)
 	}
+	pages.finish(provider, &spec)
+	spec.Parameterization = parameterization
 	return json.Marshal(spec)
 }
 
