@@ -70,7 +70,7 @@ func acme() *schema.Provider {
 	return p
 }
 
-// thing reports what it saw in its outputs. Its mode makes a write fail, or wait to be stopped.
+// thing reports what it saw in its outputs. Its mode makes a write fail, crash, or wait to be stopped.
 func thing() *schema.Resource {
 	write := func(timeout string) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 		return func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
@@ -92,6 +92,9 @@ func thing() *schema.Resource {
 			switch d.Get("mode") {
 			case "fail":
 				return diag.Errorf("it broke halfway")
+			case "crash":
+				log.Print("[INFO] sending ", password.AsString())
+				panic("refused " + password.AsString())
 			case "wait":
 				log.Print("[INFO] waiting")
 				<-ctx.Done()

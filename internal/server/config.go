@@ -58,7 +58,7 @@ func (c *call) checkConfig(entity *shape.Entity, news, olds resource.PropertyMap
 		return nil, err
 	}
 	// The engine takes the marks off before CheckConfig, so any setting that the provider quotes may be a secret.
-	c.masker.Suspect(entity.Root, given)
+	c.masker.AssumeSecret(entity.Root, given)
 	if callback := c.preConfigure(); callback != nil {
 		edited := marshal.PlainMap(given)
 		if err := callback(edited, configView{entity.Root, filled}); err != nil {

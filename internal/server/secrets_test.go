@@ -74,13 +74,13 @@ func TestSecretsInsideValuesWithoutASchema(t *testing.T) {
 }
 
 func TestStateFollowsSecretMarksWithoutACloudCall(t *testing.T) {
-	type remarked struct{ plain, secret, path string }
-	eachForBoth(t, map[string]remarked{
+	type secrecy struct{ plain, secret, path string }
+	eachForBoth(t, map[string]secrecy{
 		"a string that replaces": {"{name: hunter2}", "{name: !secret hunter2}", "name"},
 		"a number":               {"{size: 7}", "{size: !secret 7}", "size"},
 		"a map entry":            {"{tags: {a: hunter2, b: x}}", "{tags: {a: !secret hunter2, b: x}}", "tags"},
 		"beside another secret":  {"{tags: {a: hunter2, b: !secret x}}", "{tags: {a: !secret hunter2, b: !secret x}}", "tags"},
-	}, func(t *testing.T, c *cloud, p *info.Provider, tc remarked) {
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc secrecy) {
 		r := declare(t, p)
 		for _, program := range []string{tc.plain, tc.secret, tc.plain} {
 			want := &enginetest.Resource{Engine: r.Engine, Outputs: enginetest.Properties(t, program)}

@@ -70,6 +70,7 @@ func BenchmarkTables(b *testing.B) {
 	s.binaryTable()
 	s.previewTable()
 	s.growthTable()
+	s.secretsTable()
 	require.NotZero(b, s.selected, "no row matches %q; docs/performance.md lists them", *rowsFlag)
 }
 

@@ -22,8 +22,8 @@ func SecrecyChanged(root *shape.Shape, from Sources) (names []resource.PropertyK
 	}
 	marked, _ := Mark(root, marshal.PlainMap(from.OldOutputs), from)
 	for _, member := range root.Members {
-		shows, hides := compareSecrets(member, from.OldOutputs[member.Name], marked[member.Name])
-		if hides && (madeSecret || exposed[member.Name]) || shows && madePlain {
+		losesMarks, gainsMarks := compareSecrets(member, from.OldOutputs[member.Name], marked[member.Name])
+		if gainsMarks && (madeSecret || exposed[member.Name]) || losesMarks && madePlain {
 			names = append(names, member.Name)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 // leaf is a smallest piece of a value that can be secret: a scalar, an asset, or a key of a map.
 type leaf struct {
 	text string
-	// placeOnly says that the text cannot tell a copy from chance, as that of a bool cannot.
-	placeOnly bool
+	// unsearchable says that the text cannot tell a copy from chance, as that of a bool cannot.
+	unsearchable bool
 }
 
 // leafOf returns the leaf that a value is, if it is one.
@@ -24,14 +24,14 @@ func leafOf(v resource.PropertyValue) (leaf, bool) {
 	case float64:
 		return leaf{text: strconv.FormatFloat(given, 'f', -1, 64)}, true
 	case bool:
-		return leaf{text: strconv.FormatBool(given), placeOnly: true}, true
+		return leaf{text: strconv.FormatBool(given), unsearchable: true}, true
 	case *resource.Asset:
 		if given.Text != "" {
 			return leaf{text: given.Text}, true
 		}
-		return leaf{text: given.Hash, placeOnly: true}, true
+		return leaf{text: given.Hash, unsearchable: true}, true
 	case *resource.Archive:
-		return leaf{text: given.Hash, placeOnly: true}, true
+		return leaf{text: given.Hash, unsearchable: true}, true
 	}
 	return leaf{}, false
 }
@@ -83,7 +83,7 @@ func secretTexts(s *shape.Shape, v resource.PropertyValue) (texts []string) {
 		return texts
 	}
 	walkLeaves(s, v, false, func(l leaf, secret bool) {
-		if secret && !l.placeOnly {
+		if secret && !l.unsearchable {
 			texts = append(texts, l.text)
 		}
 	})

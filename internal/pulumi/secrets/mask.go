@@ -46,8 +46,8 @@ func (m *Masker) LearnSettings(settings *Settings) {
 type CallMasker struct {
 	process *Masker
 	own     maskSet
-	// suspects masks values that may or may not be secret. It may be nil.
-	suspects *Masker
+	// assumed masks values that may or may not be secret. It may be nil.
+	assumed *Masker
 }
 
 // ForCall returns a masker for the messages of one call.
@@ -61,17 +61,17 @@ func (c *CallMasker) Learn(root *shape.Shape, properties resource.PropertyMap) {
 	}
 }
 
-// Suspect masks all of some properties in this call alone, where it cannot be told which of them are secret.
-func (c *CallMasker) Suspect(root *shape.Shape, properties resource.PropertyMap) {
-	c.suspects = NewMasker()
-	c.suspects.ForCall().Learn(root, marshal.Rewrite(resource.NewProperty(properties), marshal.Secret).ObjectValue())
+// AssumeSecret masks all of some properties in this call alone, where it cannot be told which of them are secret.
+func (c *CallMasker) AssumeSecret(root *shape.Shape, properties resource.PropertyMap) {
+	c.assumed = NewMasker()
+	c.assumed.ForCall().Learn(root, marshal.Rewrite(resource.NewProperty(properties), marshal.Secret).ObjectValue())
 }
 
 // Mask masks a message of the call.
 func (c *CallMasker) Mask(message string) string {
 	hits := slices.Concat(c.own.find(message, 1), c.process.unusual.find(message, 1), c.process.settings.find(message, shortestWord))
-	if c.suspects != nil {
-		hits = append(hits, c.suspects.find(message)...)
+	if c.assumed != nil {
+		hits = append(hits, c.assumed.find(message)...)
 	}
 	return masked(message, hits)
 }

@@ -40,7 +40,7 @@ func markPlace(sources, targets []resource.PropertyValue) {
 		}
 	}
 	if len(secrets) > 0 {
-		markEqualOrAll(secrets, targets)
+		markEqualOrElseAll(secrets, targets)
 	}
 	if len(elems) > 0 {
 		markInElements(elems, targets)
@@ -57,9 +57,9 @@ func markPlace(sources, targets []resource.PropertyValue) {
 	}
 }
 
-// markEqualOrAll marks the targets that equal a secret. If the provider has altered a secret, so that no target equals
+// markEqualOrElseAll marks the targets that equal a secret. If the provider has altered a secret, so that no target equals
 // it or is marked in its stead, any target may be that secret, and all are marked.
-func markEqualOrAll(secrets, targets []resource.PropertyValue) {
+func markEqualOrElseAll(secrets, targets []resource.PropertyValue) {
 	allFound := false
 	if len(targets) > 1 {
 		found := map[string]bool{}

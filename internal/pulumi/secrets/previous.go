@@ -27,15 +27,15 @@ func markPrevious(root *shape.Shape, result resource.PropertyMap, from Sources) 
 		previous, texts := from.previousSecrets(member), &Texts{plain: plain}
 		for l := range previous {
 			// A secret map or block may share a leaf with the plain inputs, as tagsAll does with tags.
-			if madePlain.revealedBy(l) || !member.IsPrimitive() && !l.placeOnly && plain[l.text] {
+			if madePlain.isCopiedIn(l) || !member.IsPrimitive() && !l.unsearchable && plain[l.text] {
 				delete(previous, l)
-			} else if !l.placeOnly {
+			} else if !l.unsearchable {
 				texts.secrets = append(texts.secrets, l.text)
 			}
 		}
 		stays := false
 		marked[member.Name] = markLeaves(member, output, func(l leaf) bool {
-			secret := previous[l] || texts.revealedBy(l)
+			secret := previous[l] || texts.isCopiedIn(l)
 			stays = stays || secret
 			return secret
 		})

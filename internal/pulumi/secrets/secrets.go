@@ -50,7 +50,7 @@ func Mark(root *shape.Shape, result resource.PropertyMap, from Sources) (resourc
 		return result, texts
 	}
 	texts.plain = from.plainTexts(root)
-	return markLeaves(root, resource.NewProperty(result), texts.revealedBy).ObjectValue(), texts
+	return markLeaves(root, resource.NewProperty(result), texts.isCopiedIn).ObjectValue(), texts
 }
 
 // plainTexts returns what the user has written in plain.

@@ -55,7 +55,7 @@ func (s *Settings) exposedIn(root *shape.Shape, outputs resource.PropertyMap) ma
 			continue
 		}
 		walkLeaves(member, output, false, func(l leaf, _ bool) {
-			if s.long.revealedBy(l) {
+			if s.long.isCopiedIn(l) {
 				exposed[member.Name] = true
 			}
 		})

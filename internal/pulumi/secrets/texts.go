@@ -11,9 +11,9 @@ import (
 // a text that is long enough to hold it is searched.
 type Texts struct {
 	mu sync.Mutex
-	// secrets are yet to be put in the index. Those in tooLong are longer than reach.
+	// secrets are yet to be put in the index. Those in tooLong are longer than longestIndexed.
 	secrets, tooLong []string
-	reach            int
+	longestIndexed   int
 	index            index
 	// plain holds what the user has written in plain. A secret that is found in there is no secret.
 	plain textSet
@@ -42,7 +42,7 @@ func (t *Texts) Reveals(text string) bool {
 	return t.plainRemoved && t.holds(text)
 }
 
-func (t *Texts) revealedBy(l leaf) bool { return !l.placeOnly && t.Reveals(l.text) }
+func (t *Texts) isCopiedIn(l leaf) bool { return !l.unsearchable && t.Reveals(l.text) }
 
 func (t *Texts) holds(text string) bool {
 	for m := range t.index.matches(text) {
@@ -55,15 +55,15 @@ func (t *Texts) holds(text string) bool {
 
 // prepareFor puts in the index each secret that a text could hold. No form of a secret is under half its length.
 func (t *Texts) prepareFor(text string) {
-	if 2*len(text) > t.reach {
-		t.reach = 8 * len(text)
+	if 2*len(text) > t.longestIndexed {
+		t.longestIndexed = 8 * len(text)
 		t.secrets, t.tooLong = append(t.secrets, t.tooLong...), nil
 	}
 	for _, secret := range t.secrets {
 		if t.plain[secret] {
 			continue
 		}
-		if len(strings.TrimSpace(secret)) > t.reach {
+		if len(strings.TrimSpace(secret)) > t.longestIndexed {
 			t.tooLong = append(t.tooLong, secret)
 			continue
 		}

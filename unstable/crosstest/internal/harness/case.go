@@ -81,6 +81,8 @@ type outcome struct {
 	drift bool
 	// requests are the RPCs that Pulumi made.
 	requests []string
+	// shown is what Trestle gave Pulumi to display: log messages, the paths of diffs, and a preview's outputs.
+	shown []string
 }
 
 // A tool keeps the state of one resource. An error is a fault of the harness or of the case, not an outcome.

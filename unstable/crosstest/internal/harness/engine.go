@@ -20,30 +20,35 @@ import (
 // own gRPC client, so values cross the wire as they do in use.
 func Trestle(ctx context.Context, c Case) (Transcript, error) {
 	var e engine
-	return run(c, func(cmd command) (_ outcome, err error) {
+	return run(c, func(cmd command) (outcome, error) {
 		b, err := cmd.bridge(ctx)
 		if err != nil {
 			return outcome{}, err
 		}
-		running, err := b.serve()
-		if err != nil {
-			return outcome{}, err
-		}
-		defer running.stop()
-		conn, err := grpc.NewClient(fmt.Sprintf("passthrough:///127.0.0.1:%d", running.port),
-			grpc.WithTransportCredentials(insecure.NewCredentials()))
-		if err != nil {
-			return outcome{}, err
-		}
-		defer func() { err = errors.Join(err, conn.Close()) }()
-		e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
-		result, failure := e.run(ctx, cmd.Op, b)
-		if failure != nil {
-			result = outcome{action: failed, reason: failure.Error()}
-		}
-		result.requests = running.requests
-		return result, nil
+		return e.command(ctx, cmd.Op, b)
 	})
+}
+
+// command starts the plugin, runs one command against it, and stops it.
+func (e *engine) command(ctx context.Context, op Op, b *bridged) (_ outcome, err error) {
+	running, err := b.serve()
+	if err != nil {
+		return outcome{}, err
+	}
+	defer running.stop()
+	conn, err := grpc.NewClient(fmt.Sprintf("passthrough:///127.0.0.1:%d", running.port),
+		grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return outcome{}, err
+	}
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	e.provider = plugin.NewProviderWithClient(nil, pulumirpc.NewResourceProviderClient(conn), false)
+	result, failure := e.run(ctx, op, b)
+	if failure != nil {
+		result = outcome{action: failed, reason: failure.Error()}
+	}
+	result.requests, result.shown = running.requests, running.shown
+	return result, nil
 }
 
 // stored is the resource's entry in a stack's state.

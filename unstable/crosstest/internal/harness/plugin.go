@@ -4,16 +4,20 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/internal/shape"
@@ -96,6 +100,8 @@ type runningPlugin struct {
 	mutex sync.Mutex
 	// requests lists the RPCs about the resource.
 	requests []string
+	// shown is as in an outcome.
+	shown []string
 }
 
 func (b *bridged) serve() (*runningPlugin, error) {
@@ -107,11 +113,17 @@ func (b *bridged) serve() (*runningPlugin, error) {
 	grpcServer := grpc.NewServer(grpc.UnaryInterceptor(p.trace))
 	pulumirpc.RegisterResourceProviderServer(grpcServer, server.New(server.Options{
 		Package: server.Package{Name: packageName, Version: b.info.Version, Info: b.info, Schema: b.looseSchema},
-		Log:     func(context.Context, diag.Severity, resource.URN, string) {},
+		Log:     func(_ context.Context, _ diag.Severity, _ resource.URN, message string) { p.show(message) },
 	}))
 	go func() { _ = grpcServer.Serve(listener) }() // If it fails, the client reports that it cannot connect.
 	p.stop = grpcServer.Stop
 	return p, nil
+}
+
+func (p *runningPlugin) show(texts ...string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.shown = append(p.shown, texts...)
 }
 
 // trace notes each RPC about the resource, with the arguments that say how the engine meant it.
@@ -144,6 +156,12 @@ func (p *runningPlugin) trace(ctx context.Context, req any, call *grpc.UnaryServ
 	resp, err := next(ctx, req)
 	if diff, ok := resp.(*pulumirpc.DiffResponse); ok {
 		p.unchanged.Store(diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE)
+		p.show(slices.Collect(maps.Keys(diff.GetDetailedDiff()))...)
+	}
+	if written, ok := resp.(interface{ GetProperties() *structpb.Struct }); ok && strings.Contains(request, "as a preview") && err == nil {
+		var outputs resource.PropertyMap
+		outputs, err = plugin.UnmarshalProperties(written.GetProperties(), plugin.MarshalOptions{KeepSecrets: true, KeepUnknowns: true})
+		p.show(textOf(resource.NewProperty(outputs), false))
 	}
 	return resp, err
 }
