@@ -24,7 +24,7 @@ func RewriteParts(s *shape.Shape, v resource.PropertyValue, rewrite func(*shape.
 	}
 	rewritten := make(resource.PropertyMap, len(members))
 	for key, member := range members {
-		if part := memberShape(s, key); part != nil {
+		if part := MemberShape(s, key); part != nil {
 			member = rewrite(part, member)
 		}
 		rewritten[key] = member
@@ -48,7 +48,7 @@ func Parts(s *shape.Shape, v resource.PropertyValue) iter.Seq2[*shape.Shape, res
 			}
 		case resource.PropertyMap:
 			for key, member := range parts {
-				if part := memberShape(s, key); part != nil && !yield(part, member) {
+				if part := MemberShape(s, key); part != nil && !yield(part, member) {
 					return
 				}
 			}
@@ -73,8 +73,8 @@ func elemShape(s *shape.Shape) *shape.Shape {
 	return s
 }
 
-// memberShape returns the shape of what an object holds under a key, or nil for bookkeeping.
-func memberShape(s *shape.Shape, key resource.PropertyKey) *shape.Shape {
+// MemberShape returns the shape of what an object holds under a key, or nil for bookkeeping.
+func MemberShape(s *shape.Shape, key resource.PropertyKey) *shape.Shape {
 	switch {
 	case s.Kind == tfshim.Map:
 		return s.Elem

@@ -16,15 +16,19 @@ import (
 // next update or refresh. An upgrade must not show changes by itself.
 func SecrecyChanged(root *shape.Shape, from Sources) (names []resource.PropertyKey) {
 	madeSecret, madePlain := inputSecrecyChanged(root, from)
-	exposed := from.Settings.exposedIn(root, from.OldOutputs)
-	if !madeSecret && !madePlain && len(exposed) == 0 {
+	if !madeSecret && !madePlain && !from.Settings.isExposedIn(root, resource.NewProperty(from.OldOutputs)) {
 		return nil
 	}
 	marked, _ := Mark(root, marshal.PlainMap(from.OldOutputs), from)
-	for _, member := range root.Members {
-		losesMarks, gainsMarks := compareSecrets(member, from.OldOutputs[member.Name], marked[member.Name])
-		if gainsMarks && (madeSecret || exposed[member.Name]) || losesMarks && madePlain {
-			names = append(names, member.Name)
+	// An output that the provider has since dropped or renamed stays in the state too, so the stored keys are walked.
+	for _, name := range from.OldOutputs.StableKeys() {
+		field, old := marshal.MemberShape(root, name), from.OldOutputs[name]
+		if field == nil {
+			continue
+		}
+		losesMarks, gainsMarks := compareSecrets(field, old, marked[name])
+		if gainsMarks && (madeSecret || from.Settings.isExposedIn(field, old)) || losesMarks && madePlain {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -57,8 +57,8 @@ func markPlace(sources, targets []resource.PropertyValue) {
 	}
 }
 
-// markEqualOrElseAll marks the targets that equal a secret. If the provider has altered a secret, so that no target equals
-// it or is marked in its stead, any target may be that secret, and all are marked.
+// markEqualOrElseAll marks the targets that equal a secret. If the provider has altered a secret, so that no target
+// equals it or is marked in its stead, any target may be that secret, and all are marked.
 func markEqualOrElseAll(secrets, targets []resource.PropertyValue) {
 	allFound := false
 	if len(targets) > 1 {

@@ -110,8 +110,10 @@ func TestSecrecyChanged(t *testing.T) {
 		"swapped": {
 			sources{oldInputs: "tags: {k: !secret x, l: y}", inputs: "tags: {k: x, l: !secret y}", oldOutputs: "tags: {k: !secret x, l: y}"}, "[tags]",
 		},
-		"a setting made secret":     {sources{settings: "a: !secret eu-west-1", oldOutputs: "url: arn/eu-west-1, b: x"}, "[url]"},
-		"a copy under former rules": {sources{oldInputs: "a: !secret hunter2", inputs: "a: !secret hunter2", oldOutputs: "a: !secret hunter2, b: hunter2"}, "[]"},
+		"a setting made secret":                      {sources{settings: "a: !secret eu-west-1", oldOutputs: "url: arn/eu-west-1, b: x"}, "[url]"},
+		"beside another secret":                      {sources{settings: "a: !secret eu-west-1", oldOutputs: "all: {k: arn/eu-west-1, l: !secret x}"}, "[all]"},
+		"in an output that the provider has dropped": {sources{settings: "a: !secret eu-west-1", oldOutputs: "gone: [arn/eu-west-1]"}, "[gone]"},
+		"a copy under former rules":                  {sources{oldInputs: "a: !secret hunter2", inputs: "a: !secret hunter2", oldOutputs: "a: !secret hunter2, b: hunter2"}, "[]"},
 		"an array under Pulumi's bridge": {
 			sources{oldInputs: "rules: !secret [{host: x}, {host: y}]", inputs: "rules: [{host: !secret x}, {host: y}]", oldOutputs: "rules: !secret [{host: x}, {host: y}]"},
 			"[]",

@@ -44,21 +44,13 @@ func (s *Settings) secretTexts() []string {
 	return slices.Clone(s.secret)
 }
 
-// exposedIn returns the outputs that have no secret mark at all, and hold the text of a secret setting.
-func (s *Settings) exposedIn(root *shape.Shape, outputs resource.PropertyMap) map[resource.PropertyKey]bool {
+// isExposedIn reports whether an output holds the text of a secret setting in clear.
+func (s *Settings) isExposedIn(field *shape.Shape, output resource.PropertyValue) (exposed bool) {
 	if s == nil || len(s.secret) == 0 {
-		return nil
+		return false
 	}
-	exposed := map[resource.PropertyKey]bool{}
-	for member, output := range marshal.Parts(root, resource.NewProperty(outputs)) {
-		if output.ContainsSecrets() {
-			continue
-		}
-		walkLeaves(member, output, false, func(l leaf, _ bool) {
-			if s.long.isCopiedIn(l) {
-				exposed[member.Name] = true
-			}
-		})
-	}
+	walkLeaves(field, output, false, func(l leaf, secret bool) {
+		exposed = exposed || !secret && s.long.isCopiedIn(l)
+	})
 	return exposed
 }
