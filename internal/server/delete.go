@@ -64,7 +64,7 @@ func (o *operation) destroy(object client.Object, limit timeout) (err error) {
 // record its Pulumi ID cannot say whether that was edited by hand, or an update has changed the provider's.
 func (o *operation) refuseTwoObjects(old *record, object client.Object) error {
 	root, own := o.resource.Root, ownID(o.resource, object.Value)
-	if state.TypeOf(old.outputs) != "" || !o.usesOwnID(old.id) || own == missingID || own == old.id {
+	if state.TypeOf(old.outputs) != "" || !o.usesOwnID(old.id) || own == state.MissingID || own == old.id {
 		return nil
 	}
 	named := values.Record(root, func(i int) cty.Value {
@@ -84,5 +84,5 @@ func (o *operation) refuseTwoObjects(old *record, object client.Object) error {
 
 // usesOwnID reports whether a Pulumi ID is meant to be the provider's.
 func (o *operation) usesOwnID(id string) bool {
-	return o.resource.Info.ComputeID == nil && id != missingID && id != secretID
+	return o.resource.Info.ComputeID == nil && id != state.MissingID && id != state.SecretID
 }

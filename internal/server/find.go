@@ -26,7 +26,7 @@ func (o *operation) isStored(id string, outputs, given resource.PropertyMap) boo
 	case len(outputs) == 0 || outputs.DeepEqualsIncludeUnknowns(given):
 		return false
 	}
-	return id == missingID || outputs.HasValue("id") || o.resource.ID != nil && outputs.HasValue(o.resource.ID.Name)
+	return id == state.MissingID || outputs.HasValue("id") || o.resource.ID != nil && outputs.HasValue(o.resource.ID.Name)
 }
 
 // find reads an object that is not in the stack: for an import, or for a look-up, which a program writes as get.
@@ -45,7 +45,7 @@ func (o *operation) find(id string, properties, given resource.PropertyMap, limi
 		return &pulumirpc.ReadResponse{}, err
 	}
 	outputs := o.storeWithin(maxOutputSize, found, state.Status{}, secrets.Sources{Inputs: given, Original: properties})
-	if own := o.idOf(found.Value, outputs, given); own != missingID {
+	if own := o.idOf(found.Value, outputs, given); own != state.MissingID {
 		id = own
 	}
 	if len(properties) > 0 {
@@ -63,7 +63,7 @@ func (o *operation) locate(id string, properties resource.PropertyMap, limit tim
 	if err != nil {
 		return client.Object{}, err
 	}
-	if id == missingID || id == secretID {
+	if id == state.MissingID || id == state.SecretID {
 		if len(properties) == 0 {
 			return client.Object{}, fmt.Errorf("%q only stands in for an ID; give the provider's import ID, or the state to look the resource up by", id)
 		}

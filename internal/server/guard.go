@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -104,7 +105,7 @@ func (w *ward) isAlso(old client.Object) bool {
 	switch {
 	case now.Value.IsNull():
 		return true
-	case id == missingID || id != ownID(w.resource, w.object.Value):
+	case id == state.MissingID || id != ownID(w.resource, w.object.Value):
 		return false
 	case w.isSuccessor && w.showsThrough(old.Value, now.Value):
 		return true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
@@ -19,13 +20,13 @@ func (o *operation) idOf(value cty.Value, outputs, inputs resource.PropertyMap) 
 	root, id := o.resource.Root, o.realID(value, outputs)
 	from := secrets.Sources{Inputs: inputs, Settings: o.server.settings.Load()}
 	switch {
-	case id == missingID:
+	case id == state.MissingID:
 	case o.resource.ID != nil && o.resource.ID.Secret && id == ownID(o.resource, value):
-		id = secretID
+		id = state.SecretID
 	case secrets.IDIsSensitive(root, id, outputs, from):
-		id = secretID
+		id = state.SecretID
 		o.warnf("this resource's ID holds a secret from a sensitive field, and Pulumi stores IDs in clear, so its ID is %q. "+
-			"Other resources cannot use that; give them %s.", secretID, o.outputsForID(secretID, outputs))
+			"Other resources cannot use that; give them %s.", state.SecretID, o.outputsForID(state.SecretID, outputs))
 	default:
 		if shown := secrets.ShownByID(root, id, outputs, from); len(shown) > 0 {
 			o.warnf("this resource's ID holds a secret, from %s. Pulumi stores and shows IDs in clear, so that value "+
@@ -56,12 +57,12 @@ func (o *operation) realID(value cty.Value, outputs resource.PropertyMap) string
 // ownID returns an object's "id" as text.
 func ownID(r *shape.Resource, value cty.Value) string {
 	if r.ID == nil || !r.ID.IsPrimitive() || value.IsNull() {
-		return missingID
+		return state.MissingID
 	}
 	if id := textOf(value.GetAttr("id")); id != "" {
 		return id
 	}
-	return missingID
+	return state.MissingID
 }
 
 func textOf(primitive cty.Value) string {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -89,12 +90,12 @@ func orUnbounded(n int64) int64 {
 // listedID returns the ID to import a listed object by. That is its identity, since a provider's own ID need not be one
 // that its importer takes. Only where the two say the same is the plain ID given.
 func (o *operation) listedID(object client.Object, args resource.PropertyMap) (string, error) {
-	id := missingID
+	id := state.MissingID
 	if !object.Value.IsNull() {
 		id = o.idOf(object.Value, o.outputsOf(object.Value), args)
 	}
 	identity, err := o.provider.Identity(object)
-	if err != nil || identity.IsNull() || id == secretID {
+	if err != nil || identity.IsNull() || id == state.SecretID {
 		return id, err
 	}
 	if parts := slices.DeleteFunc(identity.AsValueSlice(), cty.Value.IsNull); len(parts) == 1 && textOf(parts[0]) == id {

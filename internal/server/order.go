@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
+	"github.com/trestle-iac/trestle/internal/pulumi/state"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -70,5 +71,5 @@ func (o *operation) keepsIdentity(c change, given cty.Value) bool {
 		}
 	}
 	id := ownID(o.resource, c.prior.Value)
-	return required > 0 && requiredKept == required || id != missingID && lifecycle.MadeOf(id, kept)
+	return required > 0 && requiredKept == required || id != state.MissingID && lifecycle.MadeOf(id, kept)
 }

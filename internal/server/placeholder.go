@@ -17,12 +17,6 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
-// The placeholder IDs.
-const (
-	missingID = state.MissingID
-	secretID  = state.SecretID
-)
-
 // placeholders remembers which types of resource have a placeholder ID in this run. The engine tells Check only the
 // text of an input, and not which resource it came from.
 type placeholders struct {
@@ -33,14 +27,14 @@ type placeholders struct {
 
 // notePlaceholder remembers the resource if its ID is a placeholder.
 func (o *operation) notePlaceholder(id string, outputs resource.PropertyMap) {
-	if id != missingID && id != secretID {
+	if id != state.MissingID && id != state.SecretID {
 		return
 	}
 	p := &o.server.placeholders
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.advice == nil {
-		p.advice = map[string]map[string]string{missingID: {}, secretID: {}}
+		p.advice = map[string]map[string]string{state.MissingID: {}, state.SecretID: {}}
 	}
 	if token := string(o.resource.Info.Tok); p.advice[id][token] == "" {
 		p.advice[id][token] = o.outputsForID(id, outputs)
@@ -50,16 +44,16 @@ func (o *operation) notePlaceholder(id string, outputs resource.PropertyMap) {
 // noteStoredPlaceholder is notePlaceholder for a resource that is only diffed in this run.
 func (o *operation) noteStoredPlaceholder(request resourceRequest) {
 	switch diff, _ := request.(*pulumirpc.DiffRequest); diff.GetId() {
-	case missingID:
-		o.notePlaceholder(missingID, nil)
-	case secretID:
-		o.notePlaceholder(secretID, o.stored(diff.GetOlds()))
+	case state.MissingID:
+		o.notePlaceholder(state.MissingID, nil)
+	case state.SecretID:
+		o.notePlaceholder(state.SecretID, o.stored(diff.GetOlds()))
 	}
 }
 
 // outputsForID says which of the resource's outputs other resources can use in place of a placeholder ID.
 func (o *operation) outputsForID(placeholder string, outputs resource.PropertyMap) string {
-	if own := o.resource.ID; placeholder == secretID && own != nil && own.Name != "id" {
+	if own := o.resource.ID; placeholder == state.SecretID && own != nil && own.Name != "id" {
 		return fmt.Sprintf("the output %q", own.Name)
 	}
 	realID := scalarText(outputs["id"])
@@ -150,14 +144,14 @@ func (p *placeholders) inText(text string) string {
 	if !strings.Contains(text, " ID") {
 		return ""
 	}
-	for _, placeholder := range []string{secretID, missingID} {
+	for _, placeholder := range []string{state.SecretID, state.MissingID} {
 		before, after, found := strings.Cut(text, placeholder)
 		if !found {
 			continue
 		}
 		inRun := len(p.adviceFor(placeholder)) > 0
 		joined := !strings.HasSuffix(before, " ") && !strings.HasPrefix(after, " ") && !strings.HasPrefix(after, "s")
-		if text == placeholder || inRun && joined || placeholder == secretID && (inRun || joined) {
+		if text == placeholder || inRun && joined || placeholder == state.SecretID && (inRun || joined) {
 			return placeholder
 		}
 	}
@@ -176,7 +170,7 @@ func (p *placeholders) adviceFor(placeholder string) (advice []string) {
 
 func (p *placeholders) explain(placeholder string) string {
 	whose, general := "whose real ID is sensitive", `use that resource's secret output for its ID, named like "thingId", or the outputs that the ID is made from`
-	if placeholder == missingID {
+	if placeholder == state.MissingID {
 		whose, general = "that has no ID", `use an output that identifies that resource, such as "arn" or "name"`
 	}
 	advice := p.adviceFor(placeholder)

@@ -60,7 +60,7 @@ func (o *operation) refresh(id string, olds, oldInputs resource.PropertyMap, lim
 	outputs := o.storeWithin(maxOutputSize, fresh, status, secrets.Sources{Inputs: oldInputs, Original: olds})
 	// Only Read can change an ID, which an update or a state upgrader may have changed before.
 	own := ownID(o.resource, fresh.Value)
-	if own != ownID(o.resource, stored.Value) || o.usesOwnID(id) && own != missingID && own != id {
+	if own != ownID(o.resource, stored.Value) || o.usesOwnID(id) && own != state.MissingID && own != id {
 		id = o.idOf(fresh.Value, outputs, oldInputs)
 	}
 	drifted := inputs.Drifted(o.resource.Root, oldInputs, stored.Value, fresh.Value)

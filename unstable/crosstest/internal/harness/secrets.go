@@ -173,6 +173,10 @@ func (s *secrecy) findLeak(cmd command, result outcome, given, before resource.P
 		if !s.isSecret(k) || !isGiven && (cmd.Op == Import || !k.isIn(text(before, true))) {
 			continue
 		}
+		// A key that the program names only in ignoreChanges is in clear there, and the engine copies it into the inputs.
+		if !isGiven && slices.ContainsFunc(cmd.IgnoreChanges, k.isIn) {
+			continue
+		}
 		// The state may hold a value from before it was secret, or from drift, and an import reads one before it is told
 		// of it. That lasts until a write succeeds, or for as long as ignoreChanges keeps the plain input.
 		wasInClear := k.isIn(text(before, false)) || cmd.Op == Import
