@@ -51,3 +51,23 @@ func TestAnIDThatIsTheParentsNameCountsInEveryLeaf(t *testing.T) {
 		require.True(t, child.GoesWithParent("login"))
 	})
 }
+
+func TestADependentThatGoesDoesNotHideTheParentsValueFromTheNext(t *testing.T) {
+	type siblings struct{ first, second string }
+	eachForBoth(t, map[string]siblings{
+		"a computed output":    {"{name: 'arn:acme:1'}", "{login: {zone: 'arn:acme:1', userName: 'arn:acme:1'}}"},
+		"the ID inside a text": {"{name: vpc-17}", "{login: {zone: in/vpc-17, userName: at/vpc-17}}"},
+	}, func(t *testing.T, c *cloud, p *info.Provider, tc siblings) {
+		c.assigned = "{id: vpc-17, arn: 'arn:acme:1'}"
+		parent := declare(t, p).Up("{name: a}")
+		c.assigned = "{id: child-1}"
+		first := parent.Declare(thingToken, "first").Up(tc.first)
+		c.assigned = "{id: child-2}"
+		second := parent.Declare(thingToken, "second").Up(tc.second)
+
+		parent.NewRun()
+		parent.Doom("{name: b}")
+		require.True(t, first.GoesWithParent("name"))
+		require.True(t, second.GoesWithParent("login"))
+	})
+}

@@ -32,6 +32,8 @@ type Parents struct {
 	// Common holds the texts that surviving resources have too, and that so prove nothing. It may be nil.
 	Common Texts
 
+	// added counts the parents. Each comes after those that it depends on.
+	added  int
 	byText map[string]*parentValue
 	// byWord holds each text under its longest word, for finding it inside a longer one.
 	byWord map[string][]string
@@ -41,9 +43,11 @@ type Parents struct {
 
 // parentValue is what is known of one text, over all the places in the parents that have it.
 type parentValue struct {
-	isID bool
+	// source is the number of the first parent that has it.
+	source int
+	isID   bool
 	// isGenerated says that a field which only the provider sets has it, and changes. isGiven says that one which the
-	// user can set has it.
+	// user can set has it, in its source. A later parent is given it only by referring to that one.
 	isGenerated, isGiven bool
 	// stays says that a successor is planned to have it in the same place.
 	stays bool
@@ -64,6 +68,7 @@ func (t Texts) Add(properties resource.PropertyMap) {
 
 // Add notes a parent: its Pulumi ID, its state, and the state that is planned for its successor, which may be unknown.
 func (p *Parents) Add(r *shape.Resource, id string, state, planned cty.Value) {
+	p.added++
 	keepsID := false
 	for i, member := range r.Root.Members {
 		before, after := values.Member(r.Root, state, i), values.Member(r.Root, planned, i)
@@ -91,7 +96,7 @@ func (p *Parents) note(text string, more parentValue) {
 	}
 	v := p.byText[text]
 	if v == nil {
-		v = &parentValue{}
+		v = &parentValue{source: p.added}
 		p.byText[text] = v
 		longest := ""
 		for word := range strings.FieldsFuncSeq(text, isPunctuation) {
@@ -101,7 +106,8 @@ func (p *Parents) note(text string, more parentValue) {
 		}
 		p.byWord[longest] = append(p.byWord[longest], text)
 	}
-	*v = parentValue{v.isID || more.isID, v.isGenerated || more.isGenerated, v.isGiven || more.isGiven, v.stays || more.stays}
+	v.isID, v.isGenerated, v.stays = v.isID || more.isID, v.isGenerated || more.isGenerated, v.stays || more.stays
+	v.isGiven = v.isGiven || more.isGiven && v.source == p.added
 }
 
 // judge returns the evidence that a leaf is a reference, and whether its value then stays. A text that is both an ID
