@@ -60,9 +60,6 @@ func TestGenerated(t *testing.T) {
 	digests := strings.Split(strings.TrimSpace(string(text)), "\n")
 	require.Len(t, digests, recordedCases)
 	for n, digest := range digests {
-		if n == 140 {
-			continue // This case differs: its refresh fails in the Diff that ends it.
-		}
 		transcript, err := harness.Trestle(t.Context(), gen.Nth(recordedSeed, n).Build())
 		require.NoError(t, err)
 		_, actions, _ := strings.Cut(digest, " ")

@@ -178,13 +178,16 @@ func (e *engine) check(ctx context.Context, goal *program.Resource, old *stored,
 	return resp.Properties, err
 }
 
+// errUndecided is a fault in any diff but the one that ends a refresh.
+var errUndecided = errors.New("the diff left the decision to the engine")
+
 func (e *engine) diff(ctx context.Context, old *stored, inputs property.Map, ignore []string, preview bool) (plugin.DiffResult, error) {
 	diff, err := e.provider.Diff(ctx, plugin.DiffRequest{
 		URN: urn, ID: old.id, OldInputs: old.inputs, OldOutputs: old.outputs, NewInputs: inputs,
 		AllowUnknowns: preview, IgnoreChanges: ignore,
 	})
 	if err == nil && diff.Changes == plugin.DiffUnknown {
-		err = errors.New("the diff left the decision to the engine")
+		err = errUndecided
 	}
 	return diff, err
 }
@@ -241,11 +244,14 @@ func (e *engine) refresh(ctx context.Context) (outcome, error) {
 		refreshed.inputs = *resp.Inputs
 	}
 	diff, err := e.diff(ctx, &refreshed, old.inputs, old.ignoreChanges, false)
-	if err != nil {
+	drift := diff.Changes == plugin.DiffSome
+	if errors.Is(err, errUndecided) {
+		drift = !refreshed.inputs.Equals(old.inputs) // The engine then compares the inputs itself.
+	} else if err != nil {
 		return outcome{}, err
 	}
 	e.old = &refreshed
-	return outcome{action: same, drift: diff.Changes == plugin.DiffSome}, nil
+	return outcome{action: same, drift: drift}, nil
 }
 
 // adopt serves the resource option import.
