@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"maps"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/gen"
+	"github.com/trestle-iac/trestle/unstable/crosstest/internal/harness"
 )
 
 func main() {
@@ -30,26 +29,12 @@ func main() {
 	}
 }
 
-// tally counts events by kind.
-type tally map[string]int
-
-func (t tally) String() string {
-	if len(t) == 0 {
-		return "none"
-	}
-	var counts []string
-	for _, kind := range slices.Sorted(maps.Keys(t)) {
-		counts = append(counts, fmt.Sprintf("%s=%d", kind, t[kind]))
-	}
-	return strings.Join(counts, " ")
-}
-
 func run(ctx context.Context, seed, first, count, shrink int) error {
 	if count < 1 {
 		return fmt.Errorf("the number of cases must be at least 1, not %d", count)
 	}
 	var failures []int
-	actions, endings := tally{}, tally{}
+	actions, endings := harness.Tally{}, harness.Tally{}
 	for start, end := first, first+count; start < end; start += gen.BatchSize {
 		var cases []gen.Case
 		for n := start; n < min(start+gen.BatchSize, end); n++ {
