@@ -48,9 +48,11 @@ func portAndBuild(t *testing.T, name string) (folder, plugin string) {
 	require.Equal(t, "The package is already ported.\n", livetest.Run(t, trestle(t, "port", folder)))
 	require.Equal(t, module, string(read(t, folder, "provider/go.mod"))+string(read(t, folder, "provider/go.sum")))
 
-	// The archives leave out scripts/, and the tools are installed already, so those targets count as made.
+	// The archives leave out scripts/ and the README. The tools are installed already, so those targets count as made.
 	require.NoError(t, os.Mkdir(filepath.Join(folder, "scripts"), 0o700))
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "scripts/crossbuild.mk"), nil, 0o600))
+	for _, file := range []string{"scripts/crossbuild.mk", "README.md"} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, file), nil, 0o600))
+	}
 	livetest.Run(t, exec.Command("make", "-C", folder, "-o", "mise_env", "-o", ".make/mise_install", "-o", ".make/upstream",
 		"schema", "generate_nodejs", "generate_python", "generate_go", "build_registry_docs"))
 
