@@ -16,6 +16,7 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfbridge"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
+	"github.com/trestle-iac/trestle/testprovider"
 )
 
 func withExtraConfig(p *info.Provider) *info.Provider {
@@ -76,6 +77,17 @@ func TestADefaultFromASetting(t *testing.T) {
 			require.Empty(t, r.Diff("{}"), "a resource keeps the value that it was given")
 		}
 	})
+}
+
+func TestADataSourcesDefaultFromASetting(t *testing.T) {
+	t.Setenv("TESTPROVIDER_DIR", t.TempDir())
+	p := withExtraConfig(new(testprovider.Info()))
+	p.DataSources["testprovider_distribution"].Fields = overrides{"name": {Default: &info.Default{Config: "location"}}}
+	e := enginetest.Start(t, p, "{location: oslo}")
+	e.Declare("testprovider:index/distribution:Distribution", "web").Up("{name: oslo}")
+	found, err := e.Invoke("testprovider:index/getDistribution:getDistribution", "{}")
+	require.NoError(t, err)
+	require.Equal(t, "oslo", found["name"].StringValue())
 }
 
 func TestAComputedDefaultMayBeUnknown(t *testing.T) {

@@ -19,7 +19,6 @@ func (s *Server) Check(ctx context.Context, request *pulumirpc.CheckRequest) (*p
 		defaults := inputs.Defaults{
 			URN: o.urn, Seed: request.GetRandomSeed(), Old: o.stored(request.GetOlds()), Record: true, Autonaming: o.autonaming(request.GetAutonaming()),
 		}
-		defaults.Settings = *s.config.Load()
 		given := o.inputs(request.GetNews())
 		o.tellOfImport(given)
 		news, err := o.preCheck(given)

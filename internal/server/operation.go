@@ -61,6 +61,9 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 
 // withDefaults returns inputs with their defaults, and learns their secrets.
 func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
+	if defaults.Settings == nil {
+		defaults.Settings = *c.server.config.Load()
+	}
 	filled, problems := defaults.Apply(c.ctx, root, given)
 	c.masker.Learn(root, filled)
 	return filled, problems
