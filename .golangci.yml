@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [live, peer, sdks]
+  build-tags: [live, peer, sdks, ports]
 
 linters:
   default: standard

@@ -34,7 +34,7 @@ lint:
 	@command -v golangci-lint >/dev/null || { \
 		echo "Building golangci-lint from tools/. This takes minutes, once."; \
 		go build -C tools -modfile=lint.mod -o "$(TOOLS)/bin/" tool; }
-	set -e; for module in $(MODULES); do (cd $$module; go vet -tags live,peer,sdks ./...; golangci-lint run ./...); done
+	set -e; for module in $(MODULES); do (cd $$module; go vet -tags live,peer,sdks,ports ./...; golangci-lint run ./...); done
 	tools/check-api "$(TOOLS)" $(RELEASED)
 
 test-live:
