@@ -35,6 +35,8 @@ func validateStep(subject *harness.Subject, step harness.Step) error {
 		return errors.New("the zero Step is no step")
 	case step.EndIfRewritten && len(step.IgnoreChanges) == 0:
 		return errors.New("the step given to EndIfRewritten ignores no changes")
+	case step.Inputs != nil && step.Op != harness.Apply && step.Op != harness.Preview && step.Op != harness.Import:
+		return errors.New("the step given to WithInputs takes no inputs")
 	case step.Op == harness.Do && step.Do == nil:
 		return errors.New("the function given to Do is nil")
 	case !subject.InMemory && (step.Op == harness.Drift || step.Op == harness.Vanish || step.Op == harness.FailNext):

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/memory"
 	"github.com/trestle-iac/trestle/unstable/crosstest/internal/program"
 )
@@ -43,10 +45,12 @@ type Step struct {
 	// Config is the body of the resource's block, in HCL.
 	Config        string
 	IgnoreChanges []string
-	ImportID      string
-	Subject       *Subject
-	Timeout       time.Duration
-	Do            func()
+	// Inputs, unless they are nil, are the Pulumi program's, in place of those derived from Config.
+	Inputs   resource.PropertyMap
+	ImportID string
+	Subject  *Subject
+	Timeout  time.Duration
+	Do       func()
 	// EndIfRewritten asks for the case to end at this step if Pulumi's engine cannot express its IgnoreChanges.
 	EndIfRewritten bool
 }
@@ -169,7 +173,7 @@ func (r *runner) write(label string, step Step) error {
 	if step.Op == Destroy {
 		return nil
 	}
-	r.program = &Step{Op: Preview, Config: step.Config, IgnoreChanges: step.IgnoreChanges}
+	r.program = &Step{Op: Preview, Config: step.Config, Inputs: step.Inputs, IgnoreChanges: step.IgnoreChanges}
 	_, _, err = r.command(label+" next", *r.program)
 	return err
 }

@@ -49,10 +49,10 @@ func (c command) bridge(ctx context.Context) (*bridged, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bridged{witness: c.witness, info: &info.Provider{
-		P: watched{provider.shim(), c.witness}, Name: packageName, Version: "1.0.0",
-		Resources: map[string]*info.Resource{c.Subject.Type: {Tok: token}},
-	}}
+	b := &bridged{witness: c.witness}
+	if b.info, err = c.Subject.describe(watched{provider.shim(), c.witness}); err != nil {
+		return nil, err
+	}
 	config, err := shape.CompileConfig(b.info)
 	if err != nil {
 		return nil, err
@@ -70,6 +70,9 @@ func (c command) bridge(ctx context.Context) (*bridged, error) {
 	b.resource = &program.Resource{Type: token, ImportID: c.ImportID, Timeout: c.Timeout}
 	if b.resource.Inputs, err = program.Inputs(b.root, c.Config); err != nil {
 		return nil, err
+	}
+	if c.Inputs != nil {
+		b.resource.Inputs = c.Inputs
 	}
 	b.resource.IgnoreChanges, err = program.IgnoreChanges(b.root, c.IgnoreChanges)
 	return b, err

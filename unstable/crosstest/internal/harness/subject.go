@@ -26,6 +26,8 @@ type Subject struct {
 	Framework func(*memory.Cloud) provider.Provider
 	// InMemory says that the provider uses the cloud that it is given.
 	InMemory bool
+	// Overrides is nil for a resource with default names.
+	Overrides *Overrides
 }
 
 // SDKv2Resource is a subject in which the in-memory cloud serves each operation that r lacks.
