@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/semver"
 )
 
 // Path is the path of Trestle's module.
@@ -27,17 +26,19 @@ const goVersion = "1.26.6"
 
 const unreleased = "v0.0.0"
 
+var errNoSource = errors.New("this build of trestle is no release, so Go cannot download it; give --trestle PATH, the path of a checkout")
+
 // Trestle says where a module gets Trestle from.
 type Trestle struct {
 	// checkout is an absolute path, or empty for the module proxy.
 	checkout, version string
 }
 
-// Locate returns the checkout at a path. For an empty path, it returns the release that this program was built from.
+// Locate returns the checkout at a path. For an empty path, it returns the version that this program was installed from.
 func Locate(checkout string) (Trestle, error) {
 	if checkout == "" {
-		build, ok := debug.ReadBuildInfo()
-		if ok && semver.IsValid(build.Main.Version) && semver.Build(build.Main.Version) == "" && !module.IsPseudoVersion(build.Main.Version) {
+		// Only a module that Go has downloaded has a checksum.
+		if build, ok := debug.ReadBuildInfo(); ok && build.Main.Sum != "" {
 			return Trestle{version: build.Main.Version}, nil
 		}
 		return Trestle{version: unreleased}, nil
@@ -48,6 +49,14 @@ func Locate(checkout string) (Trestle, error) {
 	}
 	checkout, err = filepath.Abs(checkout)
 	return Trestle{checkout: checkout, version: unreleased}, err
+}
+
+// CheckSource returns an error if a new module could not get Trestle from here.
+func (t Trestle) CheckSource() error {
+	if t.checkout == "" && t.version == unreleased {
+		return errNoSource
+	}
+	return nil
 }
 
 // AddTo makes a go.mod require Trestle. A version that it requires already stays.
@@ -79,7 +88,7 @@ func Tidy(ctx context.Context, folder string) error {
 		return err
 	}
 	if file, err := modfile.Parse(name, text, nil); err == nil && lacksSource(file) {
-		return errors.New("this build of trestle is no release, so Go cannot download it; give --trestle PATH, the path of a checkout")
+		return errNoSource
 	}
 	if _, err := Go(ctx, folder, "mod", "tidy"); err != nil {
 		return fmt.Errorf("%w\nWhen that is put right, run `go mod tidy` in %s", err, folder)
