@@ -100,7 +100,7 @@ func (a action) check(request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse
 	defaults := inputs.Defaults{URN: a.urn, Seed: request.GetRandomSeed(), Old: withoutTriggers(a.stored(request.GetOlds())), Record: true}
 	checked, problems := a.withDefaults(defaults, a.root, withoutTriggers(news))
 	problems = append(problems, a.placeholderProblems(a.root, checked, defaults.Old)...)
-	config, err := a.config(checked, marshal.Written)
+	config, err := a.config(checked, marshal.Strict)
 	if err = cmp.Or(problems.Err(), err); err == nil {
 		err = a.provider.Validate(a.ctx, lifecycle.OpenUnknownBlocks(a.root, config))
 	}
@@ -123,8 +123,8 @@ func (a action) changes(olds, news resource.PropertyMap) (changes []diff.Change)
 		changes = append(changes, change)
 	}
 	// Check has passed the new inputs. What no longer fits among the old ones is null.
-	before, _ := a.config(olds, marshal.Stored)
-	after, _ := a.config(news, marshal.Stored)
+	before, _ := a.config(olds, marshal.Lenient)
+	after, _ := a.config(news, marshal.Lenient)
 	for i, member := range a.root.Members {
 		if current := values.Member(a.root, after, i); !current.IsWhollyKnown() || !values.Equal(values.Member(a.root, before, i), current) {
 			report(member.Name)
@@ -156,7 +156,7 @@ func (a action) update(request *pulumirpc.UpdateRequest) (*pulumirpc.UpdateRespo
 
 // run plans the action and, outside a preview, invokes it. It returns the resource's outputs.
 func (a action) run(news resource.PropertyMap, preview bool, timeoutSeconds float64) (*structpb.Struct, error) {
-	config, err := a.config(news, marshal.Stored)
+	config, err := a.config(news, marshal.Lenient)
 	if err == nil {
 		err = a.provider.Plan(a.ctx, config)
 	}

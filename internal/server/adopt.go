@@ -99,9 +99,9 @@ func (s *Server) AdoptSettings(ctx context.Context, urn resource.URN, settings r
 	if err != nil {
 		return nil, err
 	}
-	var problems marshal.Problems
+	var problems shape.Problems
 	for _, failure := range checked.GetFailures() {
-		problem := marshal.Problem{Cause: failure.GetReason()}
+		problem := shape.Problem{Cause: failure.GetReason()}
 		problem.Path, _ = resource.ParsePropertyPath(failure.GetProperty()) // a failure of the whole has no path
 		problems = append(problems, problem)
 	}

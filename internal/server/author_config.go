@@ -6,7 +6,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
@@ -39,13 +38,13 @@ func asProblems(err error) error {
 	if len(failed.Failures) == 0 {
 		return err
 	}
-	problems := make(marshal.Problems, len(failed.Failures))
+	problems := make(shape.Problems, len(failed.Failures))
 	for i, failure := range failed.Failures {
 		path, notAPath := resource.ParsePropertyPath(failure.Property)
 		if notAPath != nil {
 			path = resource.PropertyPath{failure.Property}
 		}
-		problems[i] = marshal.Problem{Path: path, Cause: failure.Reason}
+		problems[i] = shape.Problem{Path: path, Cause: failure.Reason}
 	}
 	return problems
 }

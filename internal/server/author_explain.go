@@ -16,7 +16,7 @@ func (s *Server) AssumeSettings(ctx context.Context, given resource.PropertyMap)
 	settings, err := configure(ctx, s, "", func(c *call, entity *shape.Entity) (*resource.PropertyMap, error) {
 		_, settings, err := c.settings(entity.Root, given)
 		if err == nil {
-			_, err = configOf(entity.Root, settings, marshal.Typed, nil)
+			_, err = configOf(entity.Root, settings, marshal.TypesOnly, nil)
 		}
 		s.keepSettings(entity.Root, settings)
 		return &settings, err

@@ -23,7 +23,7 @@ func (o *operation) transformPlan(planned, config cty.Value) (cty.Value, error) 
 	root := o.resource.Root
 	args := info.PlanTransformArgs{
 		TerraformName:  o.resource.TerraformName,
-		Planned:        values.Release(root, planned),
+		Planned:        values.ListsToSets(root, planned),
 		Inputs:         withoutNulls(marshal.Plain(marshal.Decoder{}.Value(root, config))).ObjectValue(),
 		ProviderConfig: marshal.PlainMap(*o.server.config.Load()),
 	}
@@ -40,7 +40,7 @@ func (o *operation) transformPlan(planned, config cty.Value) (cty.Value, error) 
 	if err != nil {
 		return planned, fmt.Errorf("the package's edit of the plan failed: %w", err)
 	}
-	return values.Hold(root, args.Planned), nil
+	return values.SetsToLists(root, args.Planned), nil
 }
 
 // withoutNulls leaves out the properties that a program has not set.

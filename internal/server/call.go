@@ -76,7 +76,7 @@ func (c *call) warnf(format string, args ...any) {
 }
 
 func (c *call) client(entity *shape.Entity) client.Client {
-	return client.Client{Server: c.catalog.Info.P, Entity: entity, Warn: func(warning marshal.Problem) {
+	return client.Client{Server: c.catalog.Info.P, Entity: entity, Warn: func(warning shape.Problem) {
 		// The CLI heads a message with its resource, but a function has none.
 		if c.urn == "" && c.subject != "" {
 			c.warnf("%s: %v", c.subject, warning)
@@ -88,13 +88,13 @@ func (c *call) client(entity *shape.Entity) client.Client {
 
 // failures turns problems into what the engine shows against properties. Any other error is returned as it is.
 func (c *call) failures(err error) ([]*pulumirpc.CheckFailure, error) {
-	var problems marshal.Problems
+	var problems shape.Problems
 	if !errors.As(err, &problems) {
 		return nil, err
 	}
 	failures := make([]*pulumirpc.CheckFailure, len(problems))
 	for i, problem := range problems {
-		failures[i] = &pulumirpc.CheckFailure{Property: c.shown(marshal.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
+		failures[i] = &pulumirpc.CheckFailure{Property: c.shown(shape.PathText(problem.Path)), Reason: c.shown(problem.Cause)}
 	}
 	return failures, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/pulumi/diff"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
+	"github.com/trestle-iac/trestle/internal/shape"
 )
 
 // planOf puts a plan beside the properties that the CLI shows it against.
@@ -39,7 +40,7 @@ func (o *operation) withoutCopiedKeys(changes []diff.Change) []diff.Change {
 	for i, c := range changes {
 		if c.IsProvidersOwn() {
 			changes[i].Parts = slices.DeleteFunc(c.Parts, func(part resource.PropertyPath) bool {
-				text := marshal.PathText(part)
+				text := shape.PathText(part)
 				return o.masker.Mask(text) != text
 			})
 		}
@@ -70,7 +71,7 @@ func (o *operation) drift(c change, fresh *record, oldInputs resource.PropertyMa
 	plan := o.planOf(c, fresh, oldInputs)
 	plan.Refresh = true
 	changes := o.withoutCopiedKeys(diff.Changes(o.resource.Root, plan))
-	if _, misfits := marshal.ToTerraform(o.resource.Root, resource.NewProperty(oldInputs), marshal.Typed, o.assets); len(misfits) == 0 {
+	if _, misfits := marshal.ToTerraform(o.resource.Root, resource.NewProperty(oldInputs), marshal.TypesOnly, o.assets); len(misfits) == 0 {
 		return changes
 	}
 	return slices.DeleteFunc(changes, func(c diff.Change) bool {
@@ -106,11 +107,11 @@ func diffResponse(changes []diff.Change) *pulumirpc.DiffResponse {
 			response.Replaces = append(response.Replaces, property)
 		}
 		if !c.Undrawn {
-			response.DetailedDiff[marshal.ValidText(marshal.PathText(c.Path))] = entry
+			response.DetailedDiff[marshal.ValidText(shape.PathText(c.Path))] = entry
 		}
 		for _, part := range c.Parts {
 			if len(part) > 1 {
-				parts = append(parts, marshal.ValidText(marshal.PathText(part)))
+				parts = append(parts, marshal.ValidText(shape.PathText(part)))
 			}
 		}
 	}

@@ -57,7 +57,7 @@ func (o *operation) check(news resource.PropertyMap, defaults inputs.Defaults) (
 	if len(problems) > 0 {
 		return checked, problems
 	}
-	config, err := configOf(root, checked, marshal.Written, o.assets)
+	config, err := configOf(root, checked, marshal.Strict, o.assets)
 	if err = cmp.Or(err, o.checkInputSize(checked)); err != nil {
 		return checked, err
 	}

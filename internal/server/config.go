@@ -69,7 +69,7 @@ func (c *call) checkConfig(entity *shape.Entity, news, olds resource.PropertyMap
 			return nil, err
 		}
 	}
-	config, err := configOf(entity.Root, filled, marshal.Written, nil)
+	config, err := configOf(entity.Root, filled, marshal.Strict, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (s *Server) DiffConfig(ctx context.Context, request *pulumirpc.DiffRequest)
 		typed := func(encoded resource.PropertyMap) cty.Value {
 			// What does not decode is CheckConfig's to report.
 			_, settings, _ := c.settings(root, encoded)
-			config, _ := configOf(root, settings, marshal.Stored, nil)
+			config, _ := configOf(root, settings, marshal.Lenient, nil)
 			return config
 		}
 		before, after := typed(olds), typed(news)
@@ -153,7 +153,7 @@ func (s *Server) Configure(ctx context.Context, request *pulumirpc.ConfigureRequ
 		if err = cmp.Or(c.err, err); err != nil {
 			return nil, err
 		}
-		config, err := configOf(entity.Root, settings, marshal.Stored, nil)
+		config, err := configOf(entity.Root, settings, marshal.Lenient, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -178,7 +178,7 @@ func (s *Server) Call(ctx context.Context, request *pulumirpc.CallRequest) (*pul
 		if method := "pulumi:providers:" + c.catalog.Name + "/terraformConfig"; request.GetTok() != method {
 			return nil, fmt.Errorf("there is no method %q; the only one is %q", request.GetTok(), method)
 		}
-		config, err := configOf(entity.Root, *s.config.Load(), marshal.Stored, nil)
+		config, err := configOf(entity.Root, *s.config.Load(), marshal.Lenient, nil)
 		_, config = withoutExtraConfig(entity, config)
 		result := marshal.Untyped(config).ObjectValue()
 		maps.DeleteFunc(result, func(_ resource.PropertyKey, v resource.PropertyValue) bool { return v.IsNull() })

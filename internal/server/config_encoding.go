@@ -24,7 +24,7 @@ func isEngineKey(root *shape.Shape, key resource.PropertyKey) bool {
 
 // decodeConfig returns a provider's own inputs as structured values. Stack config and the language SDKs send
 // anything but a string as JSON in a string.
-func decodeConfig(root *shape.Shape, encoded resource.PropertyMap) (decoded resource.PropertyMap, problems marshal.Problems) {
+func decodeConfig(root *shape.Shape, encoded resource.PropertyMap) (decoded resource.PropertyMap, problems shape.Problems) {
 	decoded = resource.PropertyMap{}
 	for _, key := range encoded.StableKeys() {
 		if isEngineKey(root, key) {
@@ -34,7 +34,7 @@ func decodeConfig(root *shape.Shape, encoded resource.PropertyMap) (decoded reso
 		if member := root.Member(key); member != nil && v.IsString() {
 			var err error
 			if v, err = decodeSetting(member, v.StringValue()); err != nil {
-				problems = append(problems, marshal.Problem{Path: resource.PropertyPath{string(key)}, Cause: err.Error()})
+				problems = append(problems, shape.Problem{Path: resource.PropertyPath{string(key)}, Cause: err.Error()})
 			}
 		}
 		if secret {

@@ -8,6 +8,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/references"
+	"github.com/trestle-iac/trestle/internal/shape"
 )
 
 // asksAboutParent reports whether the new inputs of a Diff are the old ones, with some wholly unknown.
@@ -72,6 +73,6 @@ func (o *operation) about(other *record) *operation {
 	derived := *o
 	derived.resource, derived.provider = other.resource, o.client(&other.resource.Entity)
 	derived.assets, derived.origins = marshal.NewAssets(), marshal.Origins{}
-	derived.provider.Warn = func(marshal.Problem) {}
+	derived.provider.Warn = func(shape.Problem) {}
 	return &derived
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/adapter/protoschema"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
@@ -82,7 +83,7 @@ func (e exactContents) damage(contents string) *tfprotov6.Diagnostic {
 	const cause = "%s: this provider is built on Terraform's SDKv2, which normalises every string to Unicode NFC, and so %s. " +
 		"To send them exactly, use a property of this resource that takes a file's path or base64 text. " +
 		"The package's author can map a path to an asset with FileAsset or FileArchive"
-	at := marshal.PathText(e.assets.PathOf(contents))
+	at := shape.PathText(e.assets.PathOf(contents))
 	if utf8.ValidString(contents) {
 		return &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: fmt.Sprintf(cause, at, "changes some bytes of this text")}
 	}

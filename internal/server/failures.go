@@ -34,7 +34,7 @@ func (c *call) withUnsetSettings(err error, root *shape.Shape, settings resource
 			commands = append(commands, fmt.Sprintf("`pulumi config set %s:%s`", c.catalog.Name, member.Name))
 		}
 	}
-	var problems marshal.Problems
+	var problems shape.Problems
 	if len(commands) == 0 || !errors.As(err, &problems) {
 		return err
 	}

@@ -111,7 +111,7 @@ func (o *operation) readByID(id string, noImporter error, limit timeout) (client
 func (o *operation) lookUpState(properties resource.PropertyMap) (cty.Value, error) {
 	properties = properties.Copy()
 	delete(properties, "id")
-	known, problems := marshal.ToTerraform(o.resource.Root, resource.NewProperty(properties), marshal.Typed, o.assets)
+	known, problems := marshal.ToTerraform(o.resource.Root, resource.NewProperty(properties), marshal.TypesOnly, o.assets)
 	return lifecycle.WithoutWriteOnly(o.resource.Root, known), problems.Err()
 }
 

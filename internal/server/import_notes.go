@@ -9,6 +9,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
 )
 
 // importNotes holds what a user must know of imported inputs, from the Read that chose them to the Check of them that
@@ -32,7 +33,7 @@ func (o *operation) tellOfImport(news resource.PropertyMap) {
 	}
 	if len(description.Unread) > 0 {
 		o.warnf("the provider cannot read %s back, so the generated code is not complete. "+
-			"Add what is missing before the next update, which will send it to the provider.", listOf(description.Unread, marshal.PathText))
+			"Add what is missing before the next update, which will send it to the provider.", listOf(description.Unread, shape.PathText))
 	}
 	name := func(key resource.PropertyKey) string { return string(key) }
 	if len(description.Deprecated) > 0 {

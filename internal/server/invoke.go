@@ -42,7 +42,7 @@ func (s *Server) Invoke(ctx context.Context, request *pulumirpc.InvokeRequest) (
 func (c *call) arguments(root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, cty.Value, error) {
 	args, problems := c.withDefaults(inputs.Defaults{}, root, given)
 	problems = append(problems, c.placeholderProblems(root, args, nil)...)
-	config, err := configOf(root, args, marshal.Written, nil)
+	config, err := configOf(root, args, marshal.Strict, nil)
 	return args, config, cmp.Or(problems.Err(), err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
 	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/pulumi/state"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 )
@@ -70,7 +71,7 @@ func (o *operation) checkInputSize(inputs resource.PropertyMap) error {
 	if total <= maxInputSize {
 		return nil
 	}
-	return marshal.Problems{{Path: largest, Cause: fmt.Sprintf("the inputs take %d MiB, and the limit for one resource is %d MiB; "+
+	return shape.Problems{{Path: largest, Cause: fmt.Sprintf("the inputs take %d MiB, and the limit for one resource is %d MiB; "+
 		"give the provider large contents as the path of a file", total>>20+1, maxInputSize>>20)}}
 }
 

@@ -24,7 +24,7 @@ func nameHint(name *shape.Shape, checked resource.PropertyMap) string {
 }
 
 // concerns reports whether a problem is with a generated name: it has the name's path, or quotes the name.
-func concerns(problem marshal.Problem, name *shape.Shape, checked resource.PropertyMap) bool {
+func concerns(problem shape.Problem, name *shape.Shape, checked resource.PropertyMap) bool {
 	text := marshal.Bare(checked[name.Name])
 	return len(problem.Path) > 0 && problem.Path[0] == string(name.Name) ||
 		len(problem.Path) == 0 && text.IsString() && strings.Contains(problem.Cause, text.StringValue())
@@ -32,7 +32,7 @@ func concerns(problem marshal.Problem, name *shape.Shape, checked resource.Prope
 
 // withNameHints adds a hint to each of Check's problems that concerns a generated name.
 func (o *operation) withNameHints(err error, checked resource.PropertyMap) error {
-	var problems marshal.Problems
+	var problems shape.Problems
 	if !errors.As(err, &problems) {
 		return err
 	}
@@ -59,10 +59,10 @@ func (o *operation) explainNames(request resourceRequest, err error) error {
 	case *pulumirpc.UpdateRequest:
 		checked = o.inputs(request.GetNews())
 	}
-	var problems marshal.Problems
+	var problems shape.Problems
 	errors.As(err, &problems)
 	for _, name := range inputs.GeneratedNames(o.resource.Root, checked) {
-		if slices.ContainsFunc(problems, func(p marshal.Problem) bool { return concerns(p, name, checked) || creating && len(p.Path) == 0 }) {
+		if slices.ContainsFunc(problems, func(p shape.Problem) bool { return concerns(p, name, checked) || creating && len(p.Path) == 0 }) {
 			err = fmt.Errorf("%w\nnote: %s", err, nameHint(name, checked))
 		}
 	}

@@ -77,7 +77,7 @@ func (o *operation) checkWithNames(news resource.PropertyMap, defaults inputs.De
 }
 
 func countProblems(err error) int {
-	var problems marshal.Problems
+	var problems shape.Problems
 	errors.As(err, &problems)
 	return len(problems)
 }
@@ -85,7 +85,7 @@ func countProblems(err error) int {
 // quiet returns the operation for a trial, whose warnings are not the user's concern.
 func (o *operation) quiet() *operation {
 	trial := *o
-	trial.provider.Warn = func(marshal.Problem) {}
+	trial.provider.Warn = func(shape.Problem) {}
 	return &trial
 }
 

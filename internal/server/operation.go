@@ -60,7 +60,7 @@ func operate[Response any](ctx context.Context, s *Server, request resourceReque
 }
 
 // withDefaults returns inputs with their defaults, and learns their secrets.
-func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
+func (c *call) withDefaults(defaults inputs.Defaults, root *shape.Shape, given resource.PropertyMap) (resource.PropertyMap, shape.Problems) {
 	if defaults.Settings == nil {
 		defaults.Settings = *c.server.config.Load()
 	}
@@ -82,7 +82,7 @@ func (o *operation) config(inputs resource.PropertyMap) (cty.Value, error) {
 }
 
 func (o *operation) encoder() marshal.Encoder {
-	return marshal.Encoder{Mode: marshal.Stored, Assets: o.assets, Origins: o.origins}
+	return marshal.Encoder{Mode: marshal.Lenient, Assets: o.assets, Origins: o.origins}
 }
 
 // learnAssets notes the contents of the assets in some inputs, for the state that has or is to have them.

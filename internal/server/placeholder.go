@@ -100,13 +100,13 @@ func quotedNames(names []resource.PropertyKey) string {
 
 // placeholderProblems refuses each input that holds a placeholder ID, which no provider must be sent. One that the
 // resource already had gets only a warning, so that a stack which stores it keeps working.
-func (c *call) placeholderProblems(root *shape.Shape, inputs, oldInputs resource.PropertyMap) (problems marshal.Problems) {
+func (c *call) placeholderProblems(root *shape.Shape, inputs, oldInputs resource.PropertyMap) (problems shape.Problems) {
 	for _, member := range root.Members {
 		placeholder := c.server.placeholders.heldBy(member, inputs[member.Name])
 		if placeholder == "" {
 			continue
 		}
-		problem := marshal.Problem{Path: resource.PropertyPath{string(member.Name)}, Cause: c.server.placeholders.explain(placeholder)}
+		problem := shape.Problem{Path: resource.PropertyPath{string(member.Name)}, Cause: c.server.placeholders.explain(placeholder)}
 		if c.server.placeholders.heldBy(member, oldInputs[member.Name]) == placeholder {
 			c.warnf("%v", problem)
 		} else {

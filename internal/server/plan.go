@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/inputs"
-	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -79,9 +79,9 @@ func (o *operation) blame(what string, breaches []lifecycle.Breach) error {
 	if len(breaches) == 0 {
 		return nil
 	}
-	problems := make(marshal.Problems, len(breaches))
+	problems := make(shape.Problems, len(breaches))
 	for i, breach := range breaches {
-		problems[i] = marshal.Problem{Path: o.resource.Root.PulumiPath(breach.Path), Cause: breach.Cause}
+		problems[i] = shape.Problem{Path: o.resource.Root.PulumiPath(breach.Path), Cause: breach.Cause}
 	}
 	return fmt.Errorf("the provider produced %s, which is a bug in the provider:\n%w", what, problems)
 }

@@ -49,11 +49,11 @@ func New(root *tfshim.Field, fields map[string]*info.Schema) (*Converter, error)
 // say. The error lists each wrong type and unknown property, with its Pulumi path.
 func (c *Converter) ToTerraform(properties resource.PropertyMap) (cty.Value, error) {
 	given := resource.NewProperty(properties)
-	held, problems := marshal.ToTerraform(c.root, given, marshal.Typed, nil)
+	held, problems := marshal.ToTerraform(c.root, given, marshal.TypesOnly, nil)
 	if len(problems) > 0 {
 		return cty.NilVal, problems
 	}
-	return secrets.MarkValue(c.root, given, values.Release(c.root, held), Secret), nil
+	return secrets.MarkValue(c.root, given, values.ListsToSets(c.root, held), Secret), nil
 }
 
 // FromTerraform converts an object of the schema's type to properties.

@@ -78,6 +78,6 @@ func TestBlocksIsIdempotentAndTheSameOnHeldSets(t *testing.T) {
 		once := normalize.Blocks(root, v)
 		require.True(t, once.Type().Equals(root.Type()))
 		require.True(t, once.RawEquals(normalize.Blocks(root, once)))
-		require.True(t, values.Equal(values.Hold(s, once), normalize.Blocks(root, values.Hold(s, v))))
+		require.True(t, values.Equal(values.SetsToLists(s, once), normalize.Blocks(root, values.SetsToLists(s, v))))
 	})
 }

@@ -115,9 +115,9 @@ func TestSet(t *testing.T) {
 			require.NoError(t, err)
 			same(t, want, got)
 
-			got, err = attrpath.Set(schema, values.Hold(compiled, before), parse(t, c.path), c.leaf)
+			got, err = attrpath.Set(schema, values.SetsToLists(compiled, before), parse(t, c.path), c.leaf)
 			require.NoError(t, err)
-			same(t, values.Hold(compiled, want), got)
+			same(t, values.SetsToLists(compiled, want), got)
 		})
 	}
 }
@@ -318,6 +318,6 @@ func TestGetReturnsEveryWrite(t *testing.T) {
 		}
 		require.True(t, v.Type().Equals(schema.Type()))
 		same(t, normalize.Blocks(schema, v), v)
-		same(t, values.Hold(compiled, v), held)
+		same(t, values.SetsToLists(compiled, v), held)
 	})
 }

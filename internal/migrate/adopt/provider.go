@@ -194,7 +194,7 @@ func settingOf(member *shape.Shape, marked cty.Value) resource.PropertyValue {
 		return true
 	}
 	note("", member, v)
-	input := marshal.Input(member, values.Hold(member, v), note)
+	input := marshal.Input(member, values.SetsToLists(member, v), note)
 	if isSecret {
 		return resource.MakeSecret(input)
 	}

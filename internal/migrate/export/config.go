@@ -20,7 +20,7 @@ func (o *object) config() cty.Value { return configOf(o.shape.Root, o.inputs) }
 // configOf returns the Terraform config that stored inputs stand for. Its secrets are marked, but not the whole of it.
 func configOf(root *shape.Shape, inputs resource.PropertyMap) cty.Value {
 	given := resource.NewProperty(inputs)
-	config, _ := marshal.ToTerraform(root, given, marshal.Stored, marshal.NewAssets()) // Check has accepted them
+	config, _ := marshal.ToTerraform(root, given, marshal.Lenient, marshal.NewAssets()) // Check has accepted them
 	return secrets.MarkValue(root, given, config, tfstate.Sensitive)
 }
 

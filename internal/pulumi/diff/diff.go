@@ -78,7 +78,7 @@ type Plan struct {
 // replacement. Minor changes are listed when they force a replacement, or there are no others.
 func Changes(s *shape.Shape, plan Plan) []Change {
 	d := differ{Plan: plan}
-	d.Encoder.Mode = marshal.Stored
+	d.Encoder.Mode = marshal.Lenient
 	root := place{
 		prior: plan.Prior, planned: plan.Planned, replacing: newReplaceTree(plan.Replacing),
 		oldOutput: resource.NewProperty(plan.OldOutputs), oldInput: resource.NewProperty(plan.OldInputs),

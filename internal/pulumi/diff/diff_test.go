@@ -24,7 +24,7 @@ import (
 // planOf plans as a provider does that changes nothing of its own.
 func planOf(t require.TestingT, s *shape.Shape, olds, news resource.PropertyMap) diff.Plan {
 	config := func(inputs resource.PropertyMap) cty.Value {
-		v, problems := marshal.ToTerraform(s, resource.NewProperty(inputs), marshal.Typed, nil)
+		v, problems := marshal.ToTerraform(s, resource.NewProperty(inputs), marshal.TypesOnly, nil)
 		require.Empty(t, problems)
 		return normalize.Blocks(s.Field, v)
 	}
@@ -34,7 +34,7 @@ func planOf(t require.TestingT, s *shape.Shape, olds, news resource.PropertyMap)
 
 func render(changes []diff.Change) (lines []string) {
 	for _, c := range changes {
-		line := [...]string{"~", "+", "-"}[c.Kind] + marshal.PathText(c.Path)
+		line := [...]string{"~", "+", "-"}[c.Kind] + shape.PathText(c.Path)
 		if c.Replace {
 			line += " replace"
 		}
@@ -130,7 +130,7 @@ func TestEveryChangeIsReportedAtPathsThatResolve(t *testing.T) {
 
 		seen := map[string]bool{}
 		for _, c := range slices.DeleteFunc(changes, func(c diff.Change) bool { return c.Undrawn }) {
-			text := marshal.PathText(c.Path)
+			text := shape.PathText(c.Path)
 			require.False(t, seen[text], text)
 			seen[text] = true
 			parsed, err := resource.ParsePropertyPathStrict(text)

@@ -135,7 +135,7 @@ func (m meddler) plan(s *shape.Shape, v cty.Value) cty.Value {
 
 // planned returns what the provider makes of a value that Pulumi holds.
 func (m meddler) planned(s *shape.Shape, v resource.PropertyValue) cty.Value {
-	config, _ := marshal.ToTerraform(s, v, marshal.Typed, nil)
+	config, _ := marshal.ToTerraform(s, v, marshal.TypesOnly, nil)
 	holder := normalize.Blocks(st.Object(st.Fields{"v": s.Field}), cty.ObjectVal(map[string]cty.Value{"v": config}))
 	return m.plan(s, holder.GetAttr("v"))
 }

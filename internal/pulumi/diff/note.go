@@ -40,7 +40,7 @@ func Note(root *shape.Shape, plan Plan, changes []Change, marked resource.Proper
 	for _, c := range changes {
 		switch {
 		case c.Kind == Secrecy:
-			n.lines = append(n.lines, "~ "+marshal.PathText(c.Path)+": only whether it is secret; the state is stored again, and the cloud is not called")
+			n.lines = append(n.lines, "~ "+shape.PathText(c.Path)+": only whether it is secret; the state is stored again, and the cloud is not called")
 		case c.noted:
 			n.describe(c, c.difference())
 		}
@@ -170,10 +170,10 @@ func (n *note) repeatsAnInput(entry difference) bool {
 func (n *note) pathText(path resource.PropertyPath) string {
 	for i := 1; i < len(path); i++ {
 		if key, isKey := path[i].(string); isKey && n.secret[resource.NewProperty(key)] {
-			return marshal.PathText(path[:i]) + secretText
+			return shape.PathText(path[:i]) + secretText
 		}
 	}
-	return marshal.PathText(path)
+	return shape.PathText(path)
 }
 
 func (n *note) valueText(s *shape.Shape, v cty.Value, secret bool) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/client"
 	"github.com/trestle-iac/trestle/internal/terraform/lifecycle"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
@@ -20,7 +21,7 @@ import (
 // The first of these that is valid and plans no change is returned: exactly the written arguments; those that Imported
 // also chose; Imported's, less computed values that are not written. Otherwise the description stays as it is.
 func AsWritten(ctx context.Context, provider client.Client, object client.Object, imported Description, isWritten map[string]bool) Description {
-	provider.Warn = func(marshal.Problem) {}
+	provider.Warn = func(shape.Problem) {}
 	root := provider.Entity.Root
 	exact, shared, lean := resource.PropertyMap{}, resource.PropertyMap{}, resource.PropertyMap{}
 	for i, member := range root.Members {
@@ -33,7 +34,7 @@ func AsWritten(ctx context.Context, provider client.Client, object client.Object
 		case isChosen && !member.Computed:
 			lean[member.Name] = input
 		case isWritten[member.TerraformName] && member.IsConfigurable() && !values.IsZero(v):
-			exact[member.Name] = written(member, v, nil)
+			exact[member.Name] = inputFor(member, v, nil)
 		}
 	}
 	var tried resource.PropertyMap
@@ -55,7 +56,7 @@ func AsWritten(ctx context.Context, provider client.Client, object client.Object
 
 func plansNoChange(ctx context.Context, provider client.Client, object client.Object, inputs resource.PropertyMap) bool {
 	root := provider.Entity.Root
-	config, problems := marshal.ToTerraform(root, resource.NewProperty(inputs), marshal.Written, nil)
+	config, problems := marshal.ToTerraform(root, resource.NewProperty(inputs), marshal.Strict, nil)
 	config = normalize.Blocks(root.Field, config)
 	if len(problems) > 0 || provider.ValidateResource(ctx, config) != nil {
 		return false

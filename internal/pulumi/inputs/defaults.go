@@ -36,7 +36,7 @@ type Defaults struct {
 }
 
 // Apply returns the inputs with their defaults, and with every secret marked: a default may be made from one.
-func (d Defaults) Apply(ctx context.Context, root *shape.Shape, inputs resource.PropertyMap) (resource.PropertyMap, marshal.Problems) {
+func (d Defaults) Apply(ctx context.Context, root *shape.Shape, inputs resource.PropertyMap) (resource.PropertyMap, shape.Problems) {
 	inputs = secrets.MarkFields(root, resource.NewProperty(inputs)).ObjectValue()
 	f := filler{Defaults: d, root: root, inputs: inputs}
 	filled := f.object(ctx, root, nil, inputs, d.Old)
@@ -50,7 +50,7 @@ type filler struct {
 	Defaults
 	root     *shape.Shape
 	inputs   resource.PropertyMap
-	problems marshal.Problems
+	problems shape.Problems
 }
 
 func (f *filler) value(ctx context.Context, s *shape.Shape, path resource.PropertyPath, v, old resource.PropertyValue) resource.PropertyValue {
@@ -191,7 +191,7 @@ func (f *filler) fallback(ctx context.Context, member *shape.Shape, path resourc
 		if source.AutoNamed {
 			what = "no name could be generated"
 		}
-		f.problems = append(f.problems, marshal.Problem{Path: path, Cause: what + ": " + err.Error() + "; set this property"})
+		f.problems = append(f.problems, shape.Problem{Path: path, Cause: what + ": " + err.Error() + "; set this property"})
 		return resource.NewNullProperty()
 	}
 	if v == UnknownText {
@@ -214,12 +214,12 @@ func (f *filler) fromEnvironment(member *shape.Shape, path resource.PropertyPath
 	text = strings.ToLower(strings.TrimSpace(text))
 	parsed, ok := marshal.Primitive(member.Kind, resource.NewProperty(cmp.Or(map[string]string{"t": "true", "f": "false"}[text], text)))
 	if !ok {
-		f.problems = append(f.problems, marshal.Problem{
+		f.problems = append(f.problems, shape.Problem{
 			Path: path, Cause: "the environment variable " + name + " does not hold a " + member.Type.FriendlyName(),
 		})
 		return resource.NewNullProperty()
 	}
-	return written(member, parsed, nil)
+	return inputFor(member, parsed, nil)
 }
 
 // ChoseName reports whether checked inputs have a name that the user gave in place of a generated one.

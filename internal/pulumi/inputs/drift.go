@@ -34,7 +34,7 @@ func drifted(s *shape.Shape, input resource.PropertyValue, prior, fresh cty.Valu
 	case input.IsNull() && values.IsZero(fresh) && !s.HasDefault:
 		return input
 	case input.IsNull() || values.IsEmpty(prior) || values.IsEmpty(fresh):
-		return written(s, fresh, nil)
+		return inputFor(s, fresh, nil)
 	case s.Flat && !input.IsArray():
 		return drifted(s.Elem, input, prior.AsValueSlice()[0], fresh.AsValueSlice()[0])
 	case s.IsSequence() && !s.Flat && input.IsArray():
@@ -44,7 +44,7 @@ func drifted(s *shape.Shape, input resource.PropertyValue, prior, fresh cty.Valu
 	case s.Kind == tfshim.Object && input.IsObject():
 		return driftedObject(s, input.ObjectValue(), prior, fresh)
 	}
-	return written(s, fresh, nil)
+	return inputFor(s, fresh, nil)
 }
 
 func driftedObject(s *shape.Shape, input resource.PropertyMap, prior, fresh cty.Value) resource.PropertyValue {
@@ -98,7 +98,7 @@ func driftedMap(s *shape.Shape, input resource.PropertyMap, prior, fresh map[str
 		case existed && wasWritten:
 			updated[resource.PropertyKey(key)] = drifted(s.Elem, given, before, entry)
 		case !existed || !values.Equal(before, entry):
-			updated[resource.PropertyKey(key)] = written(s.Elem, entry, nil)
+			updated[resource.PropertyKey(key)] = inputFor(s.Elem, entry, nil)
 		}
 	}
 	return resource.NewProperty(updated)
@@ -113,7 +113,7 @@ func driftedSequence(s *shape.Shape, input []resource.PropertyValue, prior, fres
 	for i, elem := range fresh {
 		switch j := priorOf[i]; {
 		case j == match.None:
-			inOrder = append(inOrder, written(s.Elem, elem, nil))
+			inOrder = append(inOrder, inputFor(s.Elem, elem, nil))
 		case inputOf[j] == match.None:
 			// The provider has always added this element itself.
 		case s.Kind == tfshim.List:

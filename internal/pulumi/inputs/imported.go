@@ -45,7 +45,7 @@ type Description struct {
 // suggest a config, to validate and to plan, and only a valid config is planned. If its plans fail, as they may when
 // it is not configured, the inputs are those that validate.
 func Imported(ctx context.Context, provider client.Client, object client.Object) Description {
-	provider.Warn = func(marshal.Problem) {} // a warning about a trial is not the user's concern
+	provider.Warn = func(shape.Problem) {} // a warning about a trial is not the user's concern
 	s := newSearch(ctx, provider, object)
 	d := s.repair(s.firstDraft())
 	var changing []resource.PropertyKey
@@ -75,7 +75,7 @@ type draft struct {
 	// unread lists the properties that are unknown in trials, where they stand in for what the user must add.
 	unread []resource.PropertyPath
 	// problems is what validation made of the draft.
-	problems marshal.Problems
+	problems shape.Problems
 }
 
 func (d draft) isValid() bool { return len(d.problems) == 0 }
@@ -321,7 +321,7 @@ func (s *search) plan(prior client.Object, d draft) (cty.Value, error) {
 }
 
 func (s *search) inputs(d draft) resource.PropertyMap {
-	inputs := written(s.root, s.source, func(path string, field *shape.Shape, v cty.Value) bool {
+	inputs := inputFor(s.root, s.source, func(path string, field *shape.Shape, v cty.Value) bool {
 		return d.written[choiceAt(path, field, v)]
 	})
 	for _, path := range d.unread {
@@ -330,7 +330,7 @@ func (s *search) inputs(d draft) resource.PropertyMap {
 	return marshal.Object(inputs)
 }
 
-func (s *search) config(d draft) (cty.Value, marshal.Problems) {
-	config, problems := marshal.ToTerraform(s.root, resource.NewProperty(s.inputs(d)), marshal.Written, nil)
+func (s *search) config(d draft) (cty.Value, shape.Problems) {
+	config, problems := marshal.ToTerraform(s.root, resource.NewProperty(s.inputs(d)), marshal.Strict, nil)
 	return normalize.Blocks(s.root.Field, config), problems
 }

@@ -78,7 +78,7 @@ type occurrences struct {
 
 func choicesOf(root *shape.Shape, object cty.Value) choices {
 	all := choices{}
-	written(root, object, func(path string, field *shape.Shape, v cty.Value) bool {
+	inputFor(root, object, func(path string, field *shape.Shape, v cty.Value) bool {
 		if v.IsKnown() {
 			c := choiceAt(path, field, v)
 			all[c] = occurrences{field, all[c].count + 1}

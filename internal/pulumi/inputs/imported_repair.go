@@ -46,7 +46,7 @@ func (d draft) withUnread(path resource.PropertyPath) draft {
 // than the draft that it was made from, and not valid.
 func (s *search) validate(d draft) draft {
 	if s.validations == MaxValidations {
-		d.problems = append(slices.Clip(d.problems), marshal.Problem{Cause: "not validated"})
+		d.problems = append(slices.Clip(d.problems), shape.Problem{Cause: "not validated"})
 		return d
 	}
 	s.validations++
@@ -54,10 +54,10 @@ func (s *search) validate(d draft) draft {
 	if config, d.problems = s.config(d); d.isValid() {
 		err := s.provider.ValidateResource(s.ctx, lifecycle.OpenUnknownBlocks(s.root, config))
 		if err != nil && !errors.As(err, &d.problems) {
-			d.problems = marshal.Problems{{Cause: err.Error()}}
+			d.problems = shape.Problems{{Cause: err.Error()}}
 		}
 	}
-	slices.SortFunc(d.problems, func(a, b marshal.Problem) int { return cmp.Compare(a.Error(), b.Error()) })
+	slices.SortFunc(d.problems, func(a, b shape.Problem) int { return cmp.Compare(a.Error(), b.Error()) })
 	return d
 }
 
@@ -65,7 +65,7 @@ var word = regexp.MustCompile(`\w+`)
 
 // amendments lists the drafts that may mend a problem, those that lose least first. A provider names the fields of a
 // conflict only in the text of its message, so that is searched for their names.
-func (s *search) amendments(d draft, problem marshal.Problem) []draft {
+func (s *search) amendments(d draft, problem shape.Problem) []draft {
 	words := word.FindAllString(problem.Cause, -1)
 	at, blamed := s.fieldAt(problem.Path)
 	isNamed := func(field *shape.Shape) bool { return field == blamed || slices.Contains(words, field.TerraformName) }

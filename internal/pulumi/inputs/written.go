@@ -13,15 +13,15 @@ import (
 // chooser says whether an optional field is written. The path names the field, with no indexes or keys.
 type chooser func(path string, field *shape.Shape, v cty.Value) bool
 
-// likely chooses the fields that a user has probably written.
-func likely(_ string, field *shape.Shape, v cty.Value) bool {
+// probablyWritten chooses the fields that a user has probably written.
+func probablyWritten(_ string, field *shape.Shape, v cty.Value) bool {
 	return !field.Computed && field.Deprecation == "" && (!values.IsZero(v) || field.HasDefault && field.IsPrimitive())
 }
 
-// written returns the input that a user would write for a value in state. A nil chooser means likely.
-func written(s *shape.Shape, v cty.Value, choose chooser) resource.PropertyValue {
+// inputFor returns the input that a user would write for a value in state. A nil chooser means probablyWritten.
+func inputFor(s *shape.Shape, v cty.Value, choose chooser) resource.PropertyValue {
 	if choose == nil {
-		choose = likely
+		choose = probablyWritten
 	}
 	return marshal.Input(s, v, func(path string, member *shape.Shape, v cty.Value) bool {
 		if !member.IsInput() || member.Form == tfshim.Block && values.IsEmpty(v) {

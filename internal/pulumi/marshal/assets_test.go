@@ -25,7 +25,7 @@ func TestASecretAssetsFileIsRemoved(t *testing.T) {
 		if secret {
 			input = resource.MakeSecret(input)
 		}
-		path, problems := marshal.ToTerraform(root.Member("source"), input, marshal.Typed, nil)
+		path, problems := marshal.ToTerraform(root.Member("source"), input, marshal.TypesOnly, nil)
 		require.Empty(t, problems)
 		require.FileExists(t, path.AsString())
 		return path.AsString()

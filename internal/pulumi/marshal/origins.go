@@ -27,6 +27,6 @@ func (enc Encoder) Elements(collection *shape.Shape, inputs []resource.PropertyV
 	if elems, seen := enc.Origins[inputArray{collection, &inputs[0], len(inputs)}]; seen {
 		return elems
 	}
-	enc.Mode = Stored
+	enc.Mode = Lenient
 	return enc.start().elements(collection, inputs)
 }

@@ -18,13 +18,13 @@ import (
 type Mode uint8
 
 const (
-	// Typed demands the right names and types.
-	Typed Mode = iota
-	// Written is for what a user wrote: it also demands required properties, and refuses computed ones.
-	Written
-	// Stored is for inputs that an earlier provider or bridge may have stored. It follows old names and shapes, and
+	// TypesOnly demands the right names and types.
+	TypesOnly Mode = iota
+	// Strict is for what a user wrote: it also demands required properties, and refuses computed ones.
+	Strict
+	// Lenient is for inputs that an earlier provider or bridge may have stored. It follows old names and shapes, and
 	// drops what no longer fits, along with Terraform defaults that were copied in.
-	Stored
+	Lenient
 )
 
 // Encoder converts Pulumi's values to cty's.
@@ -37,13 +37,13 @@ type Encoder struct {
 }
 
 // Value converts a value. What is absent is null; blocks are not normalised.
-func (enc Encoder) Value(s *shape.Shape, v resource.PropertyValue) (cty.Value, Problems) {
+func (enc Encoder) Value(s *shape.Shape, v resource.PropertyValue) (cty.Value, shape.Problems) {
 	e := enc.start()
 	return e.value(s, v), e.problems
 }
 
 // ToTerraform is Encoder.Value for a caller that needs no Origins.
-func ToTerraform(s *shape.Shape, v resource.PropertyValue, mode Mode, assets *Assets) (cty.Value, Problems) {
+func ToTerraform(s *shape.Shape, v resource.PropertyValue, mode Mode, assets *Assets) (cty.Value, shape.Problems) {
 	return Encoder{Mode: mode, Assets: assets}.Value(s, v)
 }
 
@@ -57,7 +57,7 @@ func (enc Encoder) start() *encoder {
 // encoder is one conversion in progress.
 type encoder struct {
 	Encoder
-	problems Problems
+	problems shape.Problems
 	path     []step
 	// visible is the length of the path to the enclosing secret, or -1. Map keys below it are not shown.
 	visible int
@@ -71,7 +71,7 @@ type step struct {
 }
 
 func (e *encoder) fail(format string, args ...any) {
-	e.problems = append(e.problems, Problem{Path: e.visiblePath(), Cause: fmt.Sprintf(format, args...)})
+	e.problems = append(e.problems, shape.Problem{Path: e.visiblePath(), Cause: fmt.Sprintf(format, args...)})
 }
 
 // visiblePath returns as much of the path at hand as may be shown.
@@ -98,7 +98,7 @@ func (e *encoder) failAt(key resource.PropertyKey, format string, args ...any) {
 
 // mismatch returns null in place of a value of the wrong type.
 func (e *encoder) mismatch(s *shape.Shape, want string, got resource.PropertyValue) cty.Value {
-	if e.Mode != Stored {
+	if e.Mode != Lenient {
 		e.fail("expected %s, got %s%s", want, describe(got), rightShape(s, got))
 	}
 	return cty.NullVal(s.Type)
@@ -142,7 +142,7 @@ func (e *encoder) value(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		return e.sequence(s, v)
 	case s.Kind == tfshim.Dynamic:
 		return e.dynamic(v)
-	case e.Mode == Stored && s.Kind != tfshim.Tuple && len(Array(v)) == 1:
+	case e.Mode == Lenient && s.Kind != tfshim.Tuple && len(Array(v)) == 1:
 		return e.value(s, Array(v)[0])
 	case s.Kind == tfshim.Map:
 		return e.entries(s, v)
@@ -158,8 +158,8 @@ func isArray(s *shape.Shape) bool { return s.IsSequence() && !s.Flat || s.Kind =
 func (e *encoder) sequence(s *shape.Shape, v resource.PropertyValue) cty.Value {
 	switch {
 	// An empty array is the only way to say that a flattened list is empty and not null.
-	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.Mode != Stored && len(v.ArrayValue()) > 0),
-		!v.IsArray() && e.Mode == Stored:
+	case s.Flat && (!v.IsArray() || isArray(s.Elem) || e.Mode != Lenient && len(v.ArrayValue()) > 0),
+		!v.IsArray() && e.Mode == Lenient:
 		only := e.value(s.Elem, v)
 		// A value that does not fit is dropped, and no block can be null.
 		if only.IsNull() && s.Form == tfshim.Block {
@@ -239,7 +239,7 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		return e.mismatch(s, "an object", v)
 	}
 	properties := v.ObjectValue()
-	if e.Mode == Stored {
+	if e.Mode == Lenient {
 		properties = underCurrentNames(s, properties)
 	} else {
 		e.checkNames(s, properties)
@@ -248,7 +248,7 @@ func (e *encoder) record(s *shape.Shape, v resource.PropertyValue) cty.Value {
 		member := s.Members[i]
 		before := len(e.problems)
 		converted := e.child(step{key: member.Name}, member, properties[member.Name])
-		if e.Mode == Written && len(e.problems) == before {
+		if e.Mode == Strict && len(e.problems) == before {
 			_, given := properties[member.Name]
 			e.checkPresence(member, converted, given)
 		}

@@ -27,7 +27,7 @@ func (d deltaReader) derive(s *shape.Shape, v resource.PropertyValue) jsonValue 
 	case s.IsPrimitive():
 		return d.derivePrimitive(s, v)
 	case s.Kind == tfshim.Dynamic || s.Kind == tfshim.Tuple:
-		converted, _ := marshal.ToTerraform(s, v, marshal.Stored, d.assets)
+		converted, _ := marshal.ToTerraform(s, v, marshal.Lenient, d.assets)
 		text, err := ctyjson.Marshal(converted, s.Type)
 		if err != nil {
 			return nil

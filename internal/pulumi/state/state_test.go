@@ -87,7 +87,7 @@ func TestAnyValueComesBackExactlyWithoutItsSchema(t *testing.T) {
 		members["id"] = cty.StringVal("one")
 		root.Fields["body"], members["body"] = st.Optional(cty.DynamicPseudoType), st.DrawValue(t, st.DrawRoot(t))
 		r := resourceOf(t, root, rapid.Bool().Draw(t, "linkedSDK"), nil)
-		v := values.Hold(r.Root, cty.ObjectVal(members))
+		v := values.SetsToLists(r.Root, cty.ObjectVal(members))
 		outputs := fromJSON(t, toJSON(t, seal(r, v, state.Record{Version: 1}, marshal.NewAssets())))
 
 		stored, err := open(resourceOf(t, st.Object(nil), r.Schema.LinkedSDK, nil), outputs)

@@ -144,7 +144,7 @@ func find(provider *info.Provider, token string) (subject, error) {
 func explain(ctx context.Context, entity *shape.Entity, defaults inputs.Defaults, given resource.PropertyMap) (report, error) {
 	root := entity.Root
 	filled, problems := defaults.Apply(ctx, root, given)
-	converted, more := marshal.ToTerraform(root, resource.NewProperty(filled), marshal.Typed, nil)
+	converted, more := marshal.ToTerraform(root, resource.NewProperty(filled), marshal.TypesOnly, nil)
 	if err := append(problems, more...).Err(); err != nil {
 		return report{}, err
 	}

@@ -105,5 +105,5 @@ func decode(s *shape.Shape, encoded *tfprotov6.DynamicValue) (v cty.Value, err e
 		cause := fmt.Sprintf("the provider returned a value that does not fit its own schema, which is a bug in the provider: %v", err)
 		return cty.NullVal(s.Type), shape.Problems{{Path: s.PulumiPath(at.Path), Cause: cause}}
 	}
-	return values.Hold(s, v), nil
+	return values.SetsToLists(s, v), nil
 }

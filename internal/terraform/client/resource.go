@@ -92,7 +92,7 @@ func (c Client) Read(ctx context.Context, prior Object) (Object, error) {
 	value, err := c.decodeState(response.NewState, response.Diagnostics)
 	if err == nil && !value.IsWhollyKnown() {
 		// As in Terraform, an unknown value is stored as null.
-		value = normalize.Blocks(c.Entity.Root.Field, values.Hold(c.Entity.Root, cty.UnknownAsNull(value)))
+		value = normalize.Blocks(c.Entity.Root.Field, values.SetsToLists(c.Entity.Root, cty.UnknownAsNull(value)))
 	}
 	return Object{Value: value, Private: response.Private, Identity: cmp.Or(response.NewIdentity, prior.Identity)}, err
 }

@@ -21,7 +21,7 @@ func (c Client) DecodeStored(stored Stored) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	whole, err := ctyjson.Marshal(value, c.Entity.Root.Type)
-	return values.Hold(c.Entity.Root, value), err == nil && countTokens(whole) == countTokens(stored.JSON)
+	return values.SetsToLists(c.Entity.Root, value), err == nil && countTokens(whole) == countTokens(stored.JSON)
 }
 
 func countTokens(text []byte) (count int) {

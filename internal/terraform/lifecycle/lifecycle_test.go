@@ -92,7 +92,7 @@ func TestAnyIgnoredPathGivesAConfigOrAnError(t *testing.T) {
 		}
 		root := st.DrawRoot(t)
 		s := st.Compile(t, root)
-		prior, config := values.Hold(s, st.DrawValue(t, root)), values.Hold(s, st.DrawValue(t, root))
+		prior, config := values.SetsToLists(s, st.DrawValue(t, root)), values.SetsToLists(s, st.DrawValue(t, root))
 		require.True(t, ignored.Config(s, prior, config).Type().Equals(s.Type))
 		require.True(t, values.Equal(prior, ignored.Config(s, prior, prior)))
 	})

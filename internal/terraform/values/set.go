@@ -65,8 +65,8 @@ func compareSetElements(a, b setElement) int {
 	return cmp.Compare(Key(a.value), Key(b.value))
 }
 
-// Hold returns a value as the engine holds it. Its sets may be cty sets, or lists in any order.
-func Hold(s *shape.Shape, v cty.Value) cty.Value {
+// SetsToLists returns a value as the engine holds it. Its sets may be cty sets, or lists in any order.
+func SetsToLists(s *shape.Shape, v cty.Value) cty.Value {
 	switch {
 	case !s.Has(shape.Sets):
 		return v
@@ -75,11 +75,11 @@ func Hold(s *shape.Shape, v cty.Value) cty.Value {
 	case !v.IsKnown():
 		return cty.UnknownVal(s.Type)
 	}
-	return Rewrite(s, v, Hold)
+	return Rewrite(s, v, SetsToLists)
 }
 
-// Release returns a held value with real cty sets.
-func Release(s *shape.Shape, v cty.Value) cty.Value {
+// ListsToSets returns a held value with real cty sets.
+func ListsToSets(s *shape.Shape, v cty.Value) cty.Value {
 	switch {
 	case !s.Has(shape.Sets):
 		return v
@@ -92,11 +92,11 @@ func Release(s *shape.Shape, v cty.Value) cty.Value {
 	case s.Kind == tfshim.Set:
 		elems := v.AsValueSlice()
 		for i, elem := range elems {
-			elems[i] = Release(s.Elem, elem)
+			elems[i] = ListsToSets(s.Elem, elem)
 		}
 		return cty.SetVal(elems)
 	}
-	return Rewrite(s, v, Release)
+	return Rewrite(s, v, ListsToSets)
 }
 
 // Empty returns the empty value of a list, set or map type.

@@ -18,12 +18,12 @@ func TestHeldSetsAreTheSameBytesAsCtySets(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		root := shapetest.DrawRoot(t)
 		s, v := shapetest.Compile(t, root), shapetest.DrawValue(t, root)
-		held := values.Hold(s, v)
+		held := values.SetsToLists(s, v)
 		// cty gives no one order to elements that differ only past a number's tenth digit.
 		if strings.Contains(values.Key(held), "12345678902") {
 			t.Skip()
 		}
-		require.True(t, v.RawEquals(values.Release(s, held)))
+		require.True(t, v.RawEquals(values.ListsToSets(s, held)))
 
 		want, err := msgpack.Marshal(v, root.Type())
 		require.NoError(t, err)
@@ -40,7 +40,7 @@ func TestSetHasOneFormWhateverTheOrder(t *testing.T) {
 		var elems, released []cty.Value
 		for range rapid.IntRange(1, 5).Draw(t, "size") {
 			released = append(released, shapetest.DrawValue(t, root))
-			elems = append(elems, values.Hold(s, released[len(released)-1]))
+			elems = append(elems, values.SetsToLists(s, released[len(released)-1]))
 		}
 		shuffled := rapid.Permutation(append(elems, elems...)).Draw(t, "order")
 		require.True(t, values.Equal(values.Set(s.Type, elems), values.Set(s.Type, shuffled)))
@@ -52,7 +52,7 @@ func TestEqualAgreesWithKeyAndWithCty(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		root := shapetest.DrawRoot(t)
 		s, a, b := shapetest.Compile(t, root), shapetest.DrawValue(t, root), shapetest.DrawValue(t, root)
-		heldA, heldB := values.Hold(s, a), values.Hold(s, b)
+		heldA, heldB := values.SetsToLists(s, a), values.SetsToLists(s, b)
 		require.Equal(t, a.Equals(b).True(), values.Equal(heldA, heldB))
 		require.Equal(t, a.Equals(b).True(), values.Key(heldA) == values.Key(heldB))
 	})

@@ -68,7 +68,7 @@ func Parse(t require.TestingT, s *shape.Shape, text string) cty.Value {
 		return v, nil
 	})
 	require.NoError(t, err)
-	return values.Hold(s, v)
+	return values.SetsToLists(s, v)
 }
 
 var names = []string{"name", "max_size", "rule", "policy", "ip_6addr", "replace", "a_1", "status", "type", "value"}

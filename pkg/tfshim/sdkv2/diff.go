@@ -31,11 +31,11 @@ func (r *Resource) Diff(
 			return nil, err
 		}
 	}
-	proposed := lifecycle.Proposed(r.shape, values.Hold(r.shape, prior), values.Hold(r.shape, config))
+	proposed := lifecycle.Proposed(r.shape, values.SetsToLists(r.shape, prior), values.SetsToLists(r.shape, config))
 	if state.RawConfig, err = r.toSDK(config); err != nil {
 		return nil, err
 	}
-	if state.RawPlan, err = r.toSDK(values.Release(r.shape, proposed)); err != nil {
+	if state.RawPlan, err = r.toSDK(values.ListsToSets(r.shape, proposed)); err != nil {
 		return nil, err
 	}
 	if id != "" {
@@ -71,7 +71,7 @@ func (r *Resource) changes(diff *terraform.InstanceDiff, state *terraform.Instan
 	if err != nil {
 		return false, err
 	}
-	before, after := values.Hold(r.shape, r.withoutTimeouts(prior)), values.Hold(r.shape, planned)
+	before, after := values.SetsToLists(r.shape, r.withoutTimeouts(prior)), values.SetsToLists(r.shape, planned)
 	return !values.Equal(zerosAsNulls(r.shape, before), zerosAsNulls(r.shape, after)), nil
 }
 

@@ -208,10 +208,10 @@ func TestClassicDiffAgreesWithThePlan(t *testing.T) {
 		p := NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r.sdk}})
 		encode := func(v cty.Value) *tfprotov6.DynamicValue { return encode(t, r.root, v) }
 		plan := func(prior, config cty.Value) *tfprotov6.PlanResourceChangeResponse {
-			proposed := lifecycle.Proposed(r.shape, values.Hold(r.shape, prior), values.Hold(r.shape, config))
+			proposed := lifecycle.Proposed(r.shape, values.SetsToLists(r.shape, prior), values.SetsToLists(r.shape, config))
 			resp, err := p.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 				TypeName: "r", PriorState: encode(prior), Config: encode(config),
-				ProposedNewState: encode(values.Release(r.shape, proposed)),
+				ProposedNewState: encode(values.ListsToSets(r.shape, proposed)),
 			})
 			require.NoError(t, err)
 			require.Empty(t, resp.Diagnostics)

@@ -155,11 +155,11 @@ func (r *Resource) withoutTimeouts(value cty.Value) cty.Value {
 
 // normalized converts properties to a value in which no block is null.
 func (r *Resource) normalized(properties resource.PropertyMap) (cty.Value, error) {
-	held, problems := marshal.ToTerraform(r.shape, resource.NewProperty(properties), marshal.Typed, nil)
+	held, problems := marshal.ToTerraform(r.shape, resource.NewProperty(properties), marshal.TypesOnly, nil)
 	if len(problems) > 0 {
 		return cty.NilVal, problems
 	}
-	return values.Release(r.shape, normalize.Blocks(r.root, held)), nil
+	return values.ListsToSets(r.shape, normalize.Blocks(r.root, held)), nil
 }
 
 func (r *Resource) sdkType() sdkcty.Type { return r.sdk.CoreConfigSchema().ImpliedType() }
