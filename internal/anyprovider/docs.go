@@ -74,8 +74,20 @@ func (p *pages) finish(provider *info.Provider, spec *pschema.PackageSpec) {
 		p.log(diag.Info, strings.TrimSpace(fmt.Sprintf("Found docs for %d of %d resources and functions\n%s", found, found+len(missing), coverage.Summary())))
 		p.log(diag.Debug, "no docs: "+strings.Join(missing, ", ")+"\n"+coverage.Details())
 		p.upstream.Attribute(spec)
+		explainImports(spec)
 	}
 	docs.LinkNames(spec)
+}
+
+// explainImports says how to use the IDs that a page shows, since the CLI takes no parameter with a type.
+func explainImports(spec *pschema.PackageSpec) {
+	for token, resource := range spec.Resources {
+		if strings.Contains(resource.Description, "pulumi import ") {
+			resource.Description = docs.Join(strings.TrimSpace(resource.Description), "> `pulumi import` cannot name this package on its "+
+				"command line. Give the ID to the resource's `import` option, or put it in a file for `pulumi import --file`.")
+			spec.Resources[token] = resource
+		}
+	}
 }
 
 // cloneDocs fetches the docs and the licence of a repository, and no history. It takes the branch or tag after a "#",

@@ -30,6 +30,7 @@ func TestDocsComeFromAFolderAndAreNotStored(t *testing.T) {
 	thing := spec.Resources[thingToken]
 	assert.Contains(t, thing.Description, `const b = new acme.Thing("b", {namePrefix: a.id});`)
 	assert.Contains(t, thing.Description, `"github.com/pulumi/pulumi-terraform-provider/sdks/go/acme/acme"`)
+	assert.Contains(t, thing.Description, "$ pulumi import acme:index/thing:Thing a 1\n```\n\n> `pulumi import` cannot name this package")
 	assert.Equal(t, "Conflicts with {{% ref #/resources/acme:index%2Fthing:Thing/properties/namePrefix %}}.\n\nChanging this replaces the resource.",
 		thing.InputProperties["name"].Description)
 	assert.Contains(t, thing.InputProperties["passwordWo"].Description, "write-only")

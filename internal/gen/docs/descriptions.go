@@ -107,6 +107,8 @@ func nestedObject(spec *pschema.PackageSpec, t pschema.TypeSpec) object {
 		return nestedObject(spec, *t.AdditionalProperties)
 	case len(t.OneOf) > 0:
 		return nestedObject(spec, t.OneOf[0])
+	case t.Ref == "":
+		return object{}
 	}
 	token, _ := url.PathUnescape(strings.TrimPrefix(t.Ref, "#/types/"))
 	return object{spec.Types[token].Properties, reference("types", token) + "/properties/"}

@@ -20,15 +20,16 @@ var optionNames = map[string]string{"depends_on": "dependsOn", "ignore_changes":
 // summary returns a subject's description and deprecation message, given those in its Terraform schema.
 func (o *owner) summary(s subject, description, deprecation string) (string, string) {
 	text := docs.Join(cmp.Or(o.page.Description, description), o.page.Examples, o.page.Notes, o.page.Import)
-	if s.category == tfshim.Resources {
-		text = docs.RewriteImports(text, func(name string) string {
-			// A page that names a type which does not exist means its own. So does the page of a renamed resource.
-			if other := o.provider.Resources[name]; other != nil && other.Tok != "" && !strings.HasPrefix(s.terraformName, name+"_legacy") {
-				return string(other.Tok)
-			}
+	text = docs.RewriteImports(text, func(name string) string {
+		if other := o.provider.Resources[name]; other != nil && other.Tok != "" && !strings.HasPrefix(s.terraformName, name+"_legacy") {
+			return string(other.Tok)
+		}
+		// A resource's page that names a type which does not exist means its own. So does the page of a renamed resource.
+		if s.category == tfshim.Resources {
 			return s.token
-		})
-	}
+		}
+		return name
+	})
 	return o.page.Summary(o.rename(text, nil)), cmp.Or(s.deprecation, o.rename(cmp.Or(deprecation, o.page.Deprecation), nil))
 }
 
