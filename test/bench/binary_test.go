@@ -111,13 +111,18 @@ func (r binaryRow) use(ctx context.Context, p *plugin, binary string) error {
 	return err
 }
 
-func (r binaryRow) sample(s *session, program, home string) (taken sample) {
+func (r binaryRow) sample(s *session, program, home string) sample {
 	binary := livetest.Tool(s, awsBinary)
 	p := s.start(program, home)
 	defer p.stop()
+	return observe(p, func() error { return r.use(s.Context(), p, binary) })
+}
+
+// observe returns the time from a plugin's start to the end of some work, and the peaks of its memory and its children's.
+func observe(p *plugin, work func() error) (taken sample) {
 	done := make(chan sample)
 	go func() {
-		err := r.use(s.Context(), p, binary)
+		err := work()
 		done <- sample{wall: milliseconds(time.Since(p.started)), err: err}
 	}()
 	// A child may end before the work does, so its peak is read while it runs.
