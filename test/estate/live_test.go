@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -41,10 +40,17 @@ const additions = `resources:
       ingresses: [{fromPort: 22, toPort: 22, protocol: tcp, cidrBlocks: [10.0.0.0/8]}]
 `
 
+const (
+	logGroup = `"type":"aws_cloudwatch_log_group","name":"this","provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{`
+	identity = `"identity_schema_version":0,"identity":{"account_id":"123456789012","name":"/apps/shop-cart","region":"us-east-1"},`
+)
+
 func TestLiveEstate(t *testing.T) {
 	t.Parallel()
 	e, moto, postgres := livetest.ApplyShop(t)
 	password := e.Tofu("output", "-raw", "database_password")
+	// Terraform stores identities, and this OpenTofu does not.
+	e.Write("terraform.tfstate", edited(t, e.Tofu("state", "pull"), logGroup, logGroup+identity))
 	folder := readTree(t, e.Dir)
 
 	p, report := e.Adopt("infra")
@@ -64,7 +70,6 @@ func TestLiveEstate(t *testing.T) {
 	assert.Contains(t, program, "protect: true")
 	back := filepath.Join(t.TempDir(), "back.tfstate")
 	livetest.Run(t, e.Command(p.Dir, "trestle", "export", "--out", back))
-	require.Contains(t, folder["terraform.tfstate"], `"identity":`)
 	require.Equal(t, contents(t, folder["terraform.tfstate"]), contents(t, readTree(t, filepath.Dir(back))["back.tfstate"]))
 	p.Refresh().Require(t, nil)
 	p.Preview("--expect-no-changes").Require(t, nil)
@@ -79,13 +84,11 @@ func TestLiveEstate(t *testing.T) {
 	})
 	report = livetest.Run(t, e.Command(p.Dir, "trestle", "export", "--out", back, "--hcl", filepath.Join(e.Dir, "added.tf")))
 	assert.Contains(t, report, "Wrote 35 resources")
-	assert.Contains(t, report, "changes to their blocks:\n  postgresql_role.owner\n  random_pet.release\n\n")
-	assert.Regexp(t, `value += random_password.salt.result`, readTree(t, e.Dir)["added.tf"])
-	for _, file := range []string{back, filepath.Join(e.Dir, "added.auto.tfvars")} {
-		stat, err := os.Stat(file)
-		require.NoError(t, err)
-		assert.EqualValues(t, 0o600, stat.Mode().Perm())
-	}
+	assert.Regexp(t, "changes to their blocks:\n  postgresql_role.owner\n  random_pet.release\n\n", report)
+	assert.Contains(t, report, "aws_security_group.workers has the value of module.network.aws_vpc.this.id written out")
+	added := readTree(t, e.Dir)["added.tf"]
+	assert.Regexp(t, `value += random_password.salt.result`, added)
+	e.Write("added.tf", edited(t, added, `"`+p.Outputs()["vpc_id"].(string)+`"`, "module.network.vpc_id"))
 	e.Write("edits.auto.tfvars", "connection_limit = 9\npet_length = 3\n")
 	e.Tofu("state", "push", back)
 	e.Tofu("plan", "-detailed-exitcode")

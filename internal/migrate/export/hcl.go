@@ -127,6 +127,9 @@ func (w *hclWriter) resource(o *object) {
 	}
 	references := o.references()
 	w.fill(body, o.Address.Type+"_"+o.Address.Name, o.shape.Root, o.config(), references)
+	for _, reference := range references.unreachable {
+		w.notes = append(w.notes, fmt.Sprintf("%s has the value of %s written out; take it from an output of that module", o.Address, reference))
+	}
 
 	var awaited []string
 	for _, needed := range o.needs {

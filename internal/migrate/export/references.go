@@ -16,6 +16,8 @@ var identifying = []string{"id", "name", "arn"}
 type references struct {
 	attributes map[text]attribute
 	used       map[*object]bool
+	// unreachable names the attributes that were found in a module, where the root module cannot refer to them.
+	unreachable []string
 }
 
 // text is the value of an attribute. A reference must be as sensitive as the argument that it gives, or the paths
@@ -30,11 +32,11 @@ type attribute struct {
 	name string
 }
 
-// references indexes what identifies the object's dependencies in the root module, and the secrets that they generate.
+// references indexes what identifies the object's dependencies, and the secrets that they generate.
 func (o *object) references() *references {
 	found := &references{attributes: map[text]attribute{}, used: map[*object]bool{}}
 	for _, needed := range o.needs {
-		if needed.shape == nil || len(needed.Address.Module) > 0 {
+		if needed.shape == nil {
 			continue
 		}
 		names := slices.Clone(identifying)
@@ -66,8 +68,13 @@ func (r *references) lookUp(v cty.Value, isSensitive bool) hclwrite.Tokens {
 	if !found {
 		return nil
 	}
+	reference := a.of.Address.String() + "." + a.name
+	if len(a.of.Address.Module) > 0 {
+		r.unreachable = append(r.unreachable, reference)
+		return nil
+	}
 	r.used[a.of] = true
-	return hclwrite.TokensForIdentifier(a.of.Address.String() + "." + a.name)
+	return hclwrite.TokensForIdentifier(reference)
 }
 
 // tokens returns the expression for a value that has no secret in it.
