@@ -261,8 +261,8 @@ func (c *converter) declareProvider(p *provider) {
 		providers.SetProviderURL(inputs, base.DownloadURL)
 	}
 	providers.SetProviderParameterization(inputs, p.pkg.parameterization())
-	// Every language gives a provider of the program the plugin's version, in place of the package's.
-	if p.identifier != "" {
+	// The engine gives a provider of the program the plugin's version, unless the SDK sends the package's, as only Go's does.
+	if p.identifier != "" && c.Language != program.Go {
 		providers.SetProviderVersion(inputs, &base.Version)
 	}
 	stored.Inputs = pulumicli.Serialize(inputs)
