@@ -71,6 +71,8 @@ func BenchmarkTables(b *testing.B) {
 	s.previewTable()
 	s.growthTable()
 	s.secretsTable()
+	s.adoptedPreviewTable()
+	s.adoptionGrowthTable()
 	require.NotZero(b, s.selected, "no row matches %q; docs/performance.md lists them", *rowsFlag)
 }
 
