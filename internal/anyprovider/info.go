@@ -48,6 +48,8 @@ func describe(p tfshim.Provider, file executable, param *parameter, warn func(st
 		provider.Address = param.Remote.URL
 	}
 	provider.SetAutonaming(255, "-")
+	// The fields stay auto-named, so that existing resources keep their generated names.
+	provider.DisableAutonaming = param.NoAutonaming
 	return provider, provider.ComputeTokens(strategy(provider.ResourcePrefix, name))
 }
 

@@ -31,6 +31,12 @@ func TestAutoNaming(t *testing.T) {
 	assert.Empty(t, prefixed.Diff("{namePrefix: p-}"))
 }
 
+func TestNoAutonamingLeavesANameToTheProvider(t *testing.T) {
+	s := added(t, link(t, "acme"), "--no-autonaming")
+	require.NoError(t, s.Configure("{}"))
+	require.Equal(t, "<absent>", s.Declare(thingToken, "main").Up("{}").Input("name"))
+}
+
 func TestWriteOnlyReachesConfigAlone(t *testing.T) {
 	r := declareThing(t).Up("{passwordWo: first, passwordVersion: 1}")
 	assert.Equal(t, `"5"`, r.Output(`seen["password length"]`))

@@ -25,6 +25,7 @@ type parameter struct {
 	ProviderName string   `json:"providerName,omitempty"`
 	ExpandTypes  bool     `json:"expandTypes,omitempty"`
 	ReplaceOrder string   `json:"replaceOrder,omitempty"`
+	NoAutonaming bool     `json:"noAutonaming,omitempty"`
 
 	// docs is the folder or git URL of the provider's docs. It is not stored, so nothing at run time needs them.
 	docs string
@@ -72,6 +73,7 @@ func (p *parameter) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&p.Excludes, "exclude", nil, "leave out these Terraform `names`, separated by commas")
 	flags.StringVar(&p.ProviderName, "provider-name", "", "the package's `name`, in place of the provider's")
 	flags.BoolVar(&p.ExpandTypes, "expand-types", false, "give each nested block a type of its own, even in very large resources")
+	flags.BoolVar(&p.NoAutonaming, "no-autonaming", false, "generate no name for a resource that the program gives none")
 	flags.StringVar(&p.ReplaceOrder, "replace-order", "", "the `order` of a replacement: pulumi creates first where it can, terraform deletes first")
 	flags.StringVar(&p.docs, "docs", "", "the provider's source, as a `folder or git URL`, whose docs and examples go into the SDK")
 	return flags
