@@ -211,3 +211,21 @@ func TestMasker(t *testing.T) {
 		assert.Equal(t, []string{test.own, test.other, test.unowned}, got)
 	}
 }
+
+func TestALargeSecretIsFoundAfterATextThatOnlyResemblesIt(t *testing.T) {
+	lines := func(word string) (text string) {
+		for i := range 500 {
+			text += fmt.Sprintf(`{"service":"café <a&b>","state":%q,"request":%d}`+"\n", word, i)
+		}
+		return text
+	}
+	secret := lines("hidden")
+	for name, copied := range map[string]string{
+		"whole": secret, "with other line ends": strings.ReplaceAll(secret, "\n", "\r\n"), "quoted twice": fmt.Sprintf("%q", fmt.Sprintf("%q", secret)),
+		"in base64": base64.StdEncoding.EncodeToString([]byte("x" + secret)), "in a URL": url.QueryEscape(secret),
+	} {
+		_, texts := secrets.Mark(testRoot(t), nil, secrets.Sources{Inputs: resource.PropertyMap{"a": resource.MakeSecret(resource.NewProperty(secret))}})
+		assert.False(t, texts.Reveals(lines("public")), name)
+		assert.True(t, texts.Reveals("body="+copied), name)
+	}
+}

@@ -5,6 +5,9 @@ import (
 	"sync"
 )
 
+// largeSecret is the length from which a secret is first looked for by a sample.
+const largeSecret = 16 << 10
+
 // Texts is a set of secrets, by which copies of them are found. The zero value is empty. It is safe for concurrent use.
 //
 // Most sets are never searched, or only for short texts. So a secret is put in the index, in all its forms, only when
@@ -15,6 +18,9 @@ type Texts struct {
 	secrets, tooLong []string
 	longestIndexed   int
 	index            index
+	// sampled holds the large secrets that are not yet in the index, and samples finds a piece of each.
+	sampled []string
+	samples index
 	// plain holds what the user has written in plain. A secret that is found in there is no secret.
 	plain textSet
 	// plainRemoved says that the index holds nothing that is in plain.
@@ -60,17 +66,50 @@ func (t *Texts) prepareFor(text string) {
 		t.secrets, t.tooLong = append(t.secrets, t.tooLong...), nil
 	}
 	for _, secret := range t.secrets {
-		if t.plain[secret] {
-			continue
-		}
-		if len(strings.TrimSpace(secret)) > t.longestIndexed {
+		switch sample := sampleOf(secret); {
+		case t.plain[secret]:
+		case len(strings.TrimSpace(secret)) > t.longestIndexed:
 			t.tooLong = append(t.tooLong, secret)
-			continue
+		case sample != "":
+			t.sampled = append(t.sampled, secret)
+			for _, form := range formsOf(sample) {
+				t.samples.add(form)
+			}
+		default:
+			t.addToIndex(secret)
 		}
-		for _, form := range formsOf(secret) {
-			t.index.add(form)
-		}
-		t.plainRemoved = false
 	}
 	t.secrets = nil
+	// The forms of a large secret are costly, so they are made only once a text holds a sample.
+	for range t.samples.matches(text) {
+		for _, secret := range t.sampled {
+			t.addToIndex(secret)
+		}
+		t.sampled, t.samples = nil, index{}
+		break
+	}
+}
+
+func (t *Texts) addToIndex(secret string) {
+	for _, form := range formsOf(secret) {
+		t.index.add(form)
+	}
+	t.plainRemoved = false
+}
+
+// sampleOf returns a piece from the middle of a large secret, or "" if it is small or has no such piece. The piece is
+// printable ASCII within one line, so each form of the secret holds a form of the piece.
+func sampleOf(secret string) string {
+	const longestSample, shortestSample = 256, 16
+	if secret = strings.TrimSpace(secret); len(secret) < largeSecret {
+		return ""
+	}
+	sample := ""
+	for run := range strings.FieldsFuncSeq(secret[len(secret)/2:][:longestSample], func(r rune) bool { return r < ' ' || r > '~' }) {
+		// Normalisation may join the last character to an accent that follows it.
+		if run = strings.TrimSpace(run[:len(run)-1]); len(run) > len(sample) && len(run) >= shortestSample {
+			sample = run
+		}
+	}
+	return sample
 }

@@ -36,7 +36,8 @@ func Secrets(ctx context.Context, c Case, seed int) (SecretsResult, error) {
 	if err != nil || result.Problem != "" {
 		return result, err
 	}
-	result.Problem = difference("Plain", plain, "Secret", withoutStateOnlyUpdates(secret, plain))
+	// An import hides copies of sensitive fields, so a plain program too may have an update of the marks alone.
+	result.Problem = difference("Plain", withoutStateOnlyUpdates(plain, secret), "Secret", withoutStateOnlyUpdates(secret, plain))
 	// The SDK walks Go maps, and in a few corners its result depends on their order.
 	for repeat := 0; repeat < 16 && result.Problem != "" && err == nil; repeat++ {
 		var again Transcript
@@ -47,23 +48,23 @@ func Secrets(ctx context.Context, c Case, seed int) (SecretsResult, error) {
 	return result, err
 }
 
-// withoutStateOnlyUpdates counts an update as no change where it is none without secrets: a value that becomes secret
+// withoutStateOnlyUpdates counts an update as no change where it is none in the other run: a value that becomes secret
 // is stored again. Any call that such an update made to the provider is still compared. The plan that follows a
 // successful write is left as it is, since nothing may remain to be stored then.
-func withoutStateOnlyUpdates(secret, plain Transcript) Transcript {
-	secret.lines = slices.Clone(secret.lines)
+func withoutStateOnlyUpdates(own, other Transcript) Transcript {
+	own.lines = slices.Clone(own.lines)
 	written := false
-	for i, l := range secret.lines[:min(len(secret.lines), len(plain.lines))] {
+	for i, l := range own.lines[:min(len(own.lines), len(other.lines))] {
 		if !l.isAction() {
 			continue
 		}
 		isNext := strings.HasSuffix(l.key, " next")
-		if Action(l.value) == update && Action(plain.lines[i].value) == same && (!isNext || !written) {
-			secret.lines[i].value = string(same)
+		if Action(l.value) == update && Action(other.lines[i].value) == same && (!isNext || !written) {
+			own.lines[i].value = string(same)
 		}
 		written = Action(l.value) != failed && (strings.HasSuffix(l.key, string(Apply)) || strings.HasSuffix(l.key, string(Import)))
 	}
-	return secret
+	return own
 }
 
 // secrecy is one run of a case with canaries.
