@@ -215,7 +215,9 @@ func (m *module) splat(e *hclsyntax.SplatExpr, in scope) (term, error) {
 		}
 		m.unfit[Go] = goLacksLoops
 		// The parentheses end the splat, which would otherwise take in a later index.
-		return collectionOf("("+item.code+")", tfshim.List, item), err
+		result := collectionOf("("+item.code+")", tfshim.List, item)
+		result.ofInstances = source.isResource || source.ofInstances
+		return result, err
 	}
 	if source.kind != listTerm {
 		source = listOf(source)
@@ -362,7 +364,7 @@ func (m *module) computedLoop(collection term, name string, isMap bool, body fun
 		kind, made.before, made.after = tfshim.Map, "{"+head+codes[0]+" => ", filter+"}"
 	}
 	result := collectionOf(made.before+codes[1]+made.after, kind, turn.value)
-	result.loop = made
+	result.loop, result.ofInstances = made, collection.isResource || collection.ofInstances
 	return result, nil
 }
 

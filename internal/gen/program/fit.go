@@ -119,14 +119,18 @@ func isRequired(member *shape.Shape) bool {
 // fitRequired is fit for a place that needs a value. TypeScript rejects an optional output there, unless it is in a template.
 func fitRequired(t term, s *shape.Shape) (Expr, error) {
 	code, err := fit(t, s)
-	source := t.shape
-	if err != nil || code != t.code || source == nil || source.TerraformName == "" || source.Required || source.Computed || source.Info.Default != nil {
+	if err != nil || code != t.code || !t.isOptionalOutput() {
 		return code, err
 	}
 	if pulumiType(s).Type != cty.String {
-		return "", &Refusal{Reason: "it gives an optional output to a required input", Detail: source.TerraformName}
+		return "", &Refusal{Reason: "it gives an optional output to a required input", Detail: t.shape.TerraformName}
 	}
 	return asTemplate(code), nil
+}
+
+func (t term) isOptionalOutput() bool {
+	s := t.shape
+	return s != nil && s.TerraformName != "" && !s.Required && !s.Computed && s.Info.Default == nil
 }
 
 // asTemplate starts with an empty text, because one interpolation alone would give the value itself.
@@ -208,7 +212,7 @@ func fitComputedCollection(t term, s *shape.Shape) (Expr, error) {
 		return "", mismatch(t, s.Type)
 	}
 	if t.loop != nil {
-		body, err := fit(t.loop.body, s.Elem)
+		body, err := fitRequired(t.loop.body, s.Elem)
 		code := t.loop.before + body + t.loop.after
 		if s.Flat {
 			code = Call("singleOrNone", code)

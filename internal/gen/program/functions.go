@@ -49,6 +49,9 @@ func (m *module) call(e *hclsyntax.FunctionCallExpr, in scope) (term, error) {
 		return m.homeFile(e.Name, arguments[0].value.AsString())
 	case n == 1 && stringFunctions[e.Name] != "":
 		code, err := primitive(arguments[0], valueType{Type: cty.String})
+		if arguments[0].isOptionalOutput() {
+			code = asTemplate(code)
+		}
 		return computed(Call(stringFunctions[e.Name], code), cty.String), err
 	case n == 1 && conversions[e.Name] != cty.NilType:
 		return convertTerm(e.Name, arguments[0])
@@ -131,6 +134,7 @@ func convertTerm(name string, t term) (term, error) {
 	return t, nil
 }
 
+// length refuses a list of instances, since Pulumi's generators take its length for an output. Their loop is then unrolled.
 func length(t term) (term, error) {
 	if text, ok := t.knownAs(cty.String); ok {
 		count, err := stdlib.Strlen(text)
@@ -140,7 +144,7 @@ func length(t term) (term, error) {
 		return fromValue(cty.NumberIntVal(int64(len(t.items)))), nil
 	}
 	t.expect(valueType{Type: cty.List(cty.String)})
-	if typ := t.valueType(); !typ.IsListType() && !typ.IsSetType() {
+	if typ := t.valueType(); (!typ.IsListType() && !typ.IsSetType()) || t.isResource || t.ofInstances {
 		return null, lacksFunction("length")
 	}
 	return computedInteger(Call("length", t.code)), nil
@@ -152,9 +156,12 @@ func element(list, index term) (term, error) {
 	if isKnown && list.kind == listTerm && len(list.items) > 0 {
 		return list.index(fromValue(number.Modulo(cty.NumberIntVal(int64(len(list.items))))))
 	}
-	size, err := length(list)
-	if err != nil || list.kind != computedTerm || (isKnown && number.AsBigFloat().Sign() == 0) {
+	if list.kind != computedTerm || (isKnown && number.AsBigFloat().Sign() == 0) {
 		return list.index(index)
+	}
+	size, err := length(list)
+	if err != nil {
+		return null, lacksFunction("element")
 	}
 	code, err := primitive(index, valueType{Type: cty.Number, integer: true})
 	if err != nil {

@@ -113,6 +113,7 @@ func TestTheGeneratorsFaultsAreMadeUpFor(t *testing.T) {
 		{program.TypeScript, `origin { host = testprovider_distribution.a.comment }`, "pulumi.interpolate`${a.comment}`"},
 		{program.Python, `comment = "a\\n\n\n\""`, "\"\"\"a\\\\n\n\n\\\"\"\"\""},
 		{program.TypeScript, `comment = element(var.list, 3)`, "list[3 % list.length]"},
+		{program.TypeScript, `comment = "a.map(${join(",", testprovider_distribution.a.aliases)}"`, `a.map(${a.aliases.apply(aliases => aliases!.join(","))}`},
 		{program.Python, `comment = "float(1)"`, `comment="float(1)"`},
 		{program.Python, `comment = filebase64("f")`, `open(path, "rb").read()`},
 		{program.Go, `comment = file("f")`, `pulumi.String(readFileOrPanic("f"))`},
@@ -169,6 +170,16 @@ func TestALanguageThatCannotSayItIsLeftOut(t *testing.T) {
 	assert.Equal(t, "YAML has no loops", example.Refused[program.YAML].Reason)
 	assert.NotContains(t, example.Programs, program.YAML)
 
+	const found = "data \"testprovider_distribution\" \"d\" { name = \"x\" }\nlocals { parts = split(\"/\", data.testprovider_distribution.d.id) }\n"
+	for body, language := range map[string]program.Language{
+		`comment = nonsensitive(data.testprovider_distribution.d.id)`: program.TypeScript,
+		`comment = local.parts[length(local.parts) - 1]`:              program.Python,
+	} {
+		example, refused = converter.Convert(found + distribution("a", body))
+		require.Nil(t, refused, body)
+		assert.Contains(t, example.Refused, language, body)
+	}
+
 	example, refused = converter.Convert(distribution("a", `comment = base64decode("YQ==")`))
 	require.Nil(t, refused)
 	assert.Contains(t, example.Refused[program.Go].Reason, "does not compile")
@@ -222,4 +233,11 @@ func TestAProgramIsBuiltFromValues(t *testing.T) {
 		assert.Equal(t, map[string]any{"host": "${origin.domainName}"}, properties["origin"])
 		assert.Equal(t, text, strings.ReplaceAll(properties["comment"].(string), "$$", "$"))
 	})
+}
+
+func TestALoopWhoseLengthIsUsedIsUnrolled(t *testing.T) {
+	example, refused := newConverter(t).Convert(distribution("a", `count = 2`) +
+		distribution("b", `count = 3; comment = element(testprovider_distribution.a[*].id, count.index)`))
+	require.Nil(t, refused)
+	assert.Contains(t, example.Programs[program.TypeScript], `const b2 = new testprovider.Distribution("b-2", {comment: a0.id});`)
 }

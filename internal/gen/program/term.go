@@ -31,6 +31,8 @@ type term struct {
 	typ *valueType
 	// isResource says that the code names a resource.
 	isResource bool
+	// ofInstances says that a list is made from the instances of a resource that is declared in a loop.
+	ofInstances bool
 	// loop is set on a computed collection that a loop makes, so that its body can still be fitted to its use.
 	loop *loop
 }

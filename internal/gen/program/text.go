@@ -70,17 +70,54 @@ func (s *standIns) restore(text string) string {
 
 var typeScriptDefault = regexp.MustCompile(`(?m)^(const \w+ = config\.get\w*(<.*>)?\("\w+"\)) \|\| `)
 
+var typeScriptListMember = regexp.MustCompile(`(\w)(\.(join\(|map\(|filter\(|length\b))`)
+
+// readsOptionalList reports whether a program joins, counts or loops over a list that TypeScript says may be undefined.
+func readsOptionalList(bound *pcl.Program) (found bool) {
+	visit(bound, func(expression model.Expression) {
+		var list model.Expression
+		switch e := expression.(type) {
+		case *model.ForExpression:
+			list = e.Collection
+		case *model.FunctionCallExpression:
+			if e.Name == "join" || e.Name == "length" {
+				list = e.Args[len(e.Args)-1]
+			}
+		}
+		found = found || (list != nil && model.IsOptionalType(model.ResolveOutputs(list.Type())))
+	})
+	return found
+}
+
+// checkUnsecret refuses a call that TypeScript's and Python's libraries take only for an output.
+func checkUnsecret(bound *pcl.Program) (err error) {
+	visit(bound, func(expression model.Expression) {
+		if call, ok := expression.(*model.FunctionCallExpression); ok && call.Name == "unsecret" && !model.ContainsOutputs(call.Args[0].Type()) {
+			err = &Refusal{Reason: "Pulumi's generator cannot write it", Detail: "nonsensitive of a value that is no output"}
+		}
+	})
+	return err
+}
+
 // prepareTypeScript makes up for a generator that escapes nothing in a template, and drops dollar signs from a text of
 // several lines.
 func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
+	if err := checkUnsecret(bound); err != nil {
+		return nil, err
+	}
 	s := &standIns{source: source}
+	readsOptional := readsOptionalList(bound)
 	hide := strings.NewReplacer(
+		".join(", s.standIn(".join("), ".map(", s.standIn(".map("), ".filter(", s.standIn(".filter("), ".length", s.standIn(".length"),
 		`\`, s.standIn(`\\`), "`", s.standIn("\\`"), "${", s.standIn(`\${`), "$", s.standIn("$"), "\r", s.standIn(`\r`), "?.", s.standIn("?."),
 	)
 	visit(bound, func(expression model.Expression) { editText(expression, hide.Replace) })
 	return func(text string) (string, error) {
 		// Terraform fails on a block that is absent, so a value inside one is never undefined for that reason.
 		text = strings.NewReplacer("?.[", "![", "?.", "!.").Replace(text)
+		if readsOptional {
+			text = typeScriptListMember.ReplaceAllString(text, "$1!$2")
+		}
 		// The generator's helper would change a file that is not text.
 		text = strings.ReplaceAll(text, "Buffer.from(fs.readFileSync(path, 'binary'))", "fs.readFileSync(path)")
 		// A setting of false or 0 must not give way to the default.
@@ -93,6 +130,9 @@ var pythonWholeFloat = regexp.MustCompile(`\bfloat\((-?\d+)\)`)
 
 // preparePython makes up for a generator that escapes nothing in a text of several lines.
 func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
+	if err := checkUnsecret(bound); err != nil {
+		return nil, err
+	}
 	s := &standIns{source: source}
 	quote := s.standIn(`\"`)
 	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("))
@@ -108,6 +148,10 @@ func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(str
 		}
 	})
 	return func(text string) (string, error) {
+		// The generator writes this after a plain number too, and with no parentheses.
+		if strings.Contains(text, ".apply(lambda x: int(x))") && !strings.Contains(source, "lambda x") {
+			return "", &Refusal{Reason: "Pulumi's generator cannot write it", Detail: "a computed index"}
+		}
 		text = pythonWholeFloat.ReplaceAllString(text, "$1")
 		// The generator's helpers would fail on a file that is not text.
 		return s.restore(strings.ReplaceAll(text, "open(path).read().encode()", `open(path, "rb").read()`)), nil
