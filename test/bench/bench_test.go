@@ -70,6 +70,7 @@ func BenchmarkTables(b *testing.B) {
 	s.binaryTable()
 	s.previewTable()
 	s.growthTable()
+	s.docsTables()
 	s.secretsTable()
 	s.adoptedPreviewTable()
 	s.adoptionGrowthTable()
