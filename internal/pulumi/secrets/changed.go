@@ -41,7 +41,9 @@ func inputSecrecyChanged(root *shape.Shape, from Sources) (madeSecret, madePlain
 			continue
 		}
 		_, more := compareSecrets(member, old, input)
-		madeSecret = madeSecret || more
+		// The marks on sensitive fields are the schema's, not the user's.
+		_, byUser := compareSecrets(member, MarkFields(member, marshal.Plain(input)), input)
+		madeSecret = madeSecret || more && byUser
 		madePlain = madePlain || lostMarks(MarkFields(member, old), MarkFields(member, input)) && !copiesSensitive(root, member, from)
 	}
 	return madeSecret, madePlain

@@ -23,15 +23,17 @@ import (
 )
 
 // testRoot has the strings a, b and url, the numbers min, max and n, the bool flag, the maps tags and all, the set of
-// blocks rules, and the sensitive password.
+// blocks rules, the sensitive password, and the list of blocks logins, each with a sensitive key.
 func testRoot(t testing.TB) *shape.Shape {
 	of := func(kind tfshim.Kind) *tfshim.Field { return &tfshim.Field{Kind: kind, Optional: true} }
 	holding := func(kind tfshim.Kind, elem *tfshim.Field) *tfshim.Field {
 		return &tfshim.Field{Kind: kind, Optional: true, Elem: elem}
 	}
 	rule := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"host": of(tfshim.String), "port": of(tfshim.Number)}}
+	login := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"key": {Kind: tfshim.String, Optional: true, Sensitive: true}}}
 	root, err := shape.Compile(&tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{
-		"a": of(tfshim.String), "b": of(tfshim.String), "url": of(tfshim.String), "flag": of(tfshim.Bool),
+		"logins": holding(tfshim.List, login),
+		"a":      of(tfshim.String), "b": of(tfshim.String), "url": of(tfshim.String), "flag": of(tfshim.Bool),
 		"min": of(tfshim.Number), "max": of(tfshim.Number), "n": of(tfshim.Number),
 		"tags": holding(tfshim.Map, of(tfshim.String)), "all": holding(tfshim.Map, of(tfshim.String)),
 		"rules": holding(tfshim.Set, rule), "password": {Kind: tfshim.String, Optional: true, Sensitive: true},
@@ -114,6 +116,10 @@ func TestSecrecyChanged(t *testing.T) {
 		"beside another secret":                      {sources{settings: "a: !secret eu-west-1", oldOutputs: "all: {k: arn/eu-west-1, l: !secret x}"}, "[all]"},
 		"in an output that the provider has dropped": {sources{settings: "a: !secret eu-west-1", oldOutputs: "gone: [arn/eu-west-1]"}, "[gone]"},
 		"a copy under former rules":                  {sources{oldInputs: "a: !secret hunter2", inputs: "a: !secret hunter2", oldOutputs: "a: !secret hunter2, b: hunter2"}, "[]"},
+		"a block with a sensitive field, renamed by the provider": {
+			sources{oldInputs: "users: [{key: !secret hunter2}]", inputs: "logins: [{key: !secret hunter2}]", oldOutputs: "users: [{key: !secret hunter2}], url: hunter2"},
+			"[]",
+		},
 		"an array under Pulumi's bridge": {
 			sources{oldInputs: "rules: !secret [{host: x}, {host: y}]", inputs: "rules: [{host: !secret x}, {host: y}]", oldOutputs: "rules: !secret [{host: x}, {host: y}]"},
 			"[]",
