@@ -16,69 +16,12 @@ import (
 
 var noOverride = &info.Schema{}
 
-// Inputs returns the inputs that give a provider a known config. Null members are left out. If refer is not nil it is
-// asked about every value, outermost first, and the code that it returns, unless empty, stands for that value.
-func Inputs(root *shape.Shape, config cty.Value, refer func(cty.Path, cty.Value) Expr) ([]Property, error) {
-	if !config.IsWhollyKnown() || config.ContainsMarked() {
-		return nil, errors.New("a program cannot be written from a value that is unknown or marked")
-	}
-	object := fromValue(config)
-	if refer != nil {
-		object = withReferences(object, config, nil, refer)
-	}
-	return fitMembers(object, root)
-}
-
-// Reference returns the code for the value at a Terraform path in a resource that the program declares.
-func Reference(identifier string, root *shape.Shape, path cty.Path) (Expr, error) {
-	value := fromProvider(Expr(identifier), root)
-	for _, step := range path {
-		var key cty.Value
-		switch step := step.(type) {
-		case cty.GetAttrStep:
-			key = cty.StringVal(step.Name)
-		case cty.IndexStep:
-			key = step.Key
-		}
-		var err error
-		if value, err = value.index(fromValue(key)); err != nil {
-			return "", err
-		}
-	}
-	return plain(value)
-}
-
-// verbatim marks code that a caller has already put in the form that its place needs.
-var verbatim = &valueType{Type: cty.DynamicPseudoType}
-
-func withReferences(t term, value cty.Value, path cty.Path, refer func(cty.Path, cty.Value) Expr) term {
-	if t.kind == constantTerm {
-		return t
-	}
-	i := 0
-	for key, element := range value.Elements() {
-		inner := path.Index(key)
-		if value.Type().IsObjectType() {
-			inner = path.GetAttr(key.AsString())
-		}
-		if code := refer(inner, element); code != "" {
-			t.items[i] = term{kind: computedTerm, code: code, typ: verbatim}
-		} else {
-			t.items[i] = withReferences(t.items[i], element, inner, refer)
-		}
-		i++
-	}
-	return t
-}
-
 // fit returns the code that gives a field a value, in the field's Pulumi form.
 func fit(t term, s *shape.Shape) (Expr, error) {
 	want := pulumiType(s)
 	switch {
 	case t.isNull():
 		return "null", nil
-	case t.typ == verbatim:
-		return t.code, nil
 	case s.Info.Asset != nil:
 		return fitAsset(t, s.Info.Asset)
 	case want.IsPrimitiveType():

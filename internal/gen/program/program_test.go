@@ -7,15 +7,14 @@ import (
 	"testing"
 
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/zclconf/go-cty/cty"
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
 
 	"github.com/trestle-iac/trestle/internal/gen/program"
 	"github.com/trestle-iac/trestle/internal/gen/schemagen"
-	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/testing/seeded"
 	"github.com/trestle-iac/trestle/testprovider"
 )
@@ -197,30 +196,21 @@ func TestAProgramIsBuiltFromValues(t *testing.T) {
 	require.NoError(t, err)
 	writer, err := program.NewWriter(generated)
 	require.NoError(t, err)
-	resource, err := shape.CompileResource(&provider, "testprovider_distribution")
-	require.NoError(t, err)
-	domain, err := program.Reference("origin", resource.Root, cty.GetAttrPath("domain_name"))
-	require.NoError(t, err)
+	domain := program.Access("origin", resource.PropertyPath{"domainName"})
 	pieces := []string{"$", "{", "}", "%", "\"", "`", "\\", "\n", "\r", "'", "é", "⠂", "*/", "?.", " ", "a"}
 
 	seeded.Check(t, func(t *rapid.T) {
 		text := "a" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "text"), "")
-		inputs, err := program.Inputs(resource.Root, cty.ObjectVal(map[string]cty.Value{
-			"comment": cty.StringVal(text), "enabled": cty.NullVal(cty.Bool),
-			"origin": cty.ListVal([]cty.Value{cty.ObjectVal(map[string]cty.Value{"host": cty.StringVal("o.test")})}),
-		}), func(path cty.Path, _ cty.Value) program.Expr {
-			if path.Equals(cty.GetAttrPath("origin").IndexInt(0).GetAttr("host")) {
-				return domain
-			}
-			return ""
-		})
-		require.NoError(t, err)
+		inputs := []program.Property{
+			{Name: "comment", Value: program.Literal(resource.NewProperty(text))},
+			{Name: "origin", Value: program.Object([]program.Property{{Name: "host", Value: domain}})},
+		}
 		var builder program.Builder
-		token := string(resource.Info.Tok)
+		token := string(provider.Resources["testprovider_distribution"].Tok)
 		builder.AddResource(program.Resource{Identifier: builder.Identifier("origin"), Name: "origin", Token: token, Comment: text})
 		builder.AddResource(program.Resource{Identifier: builder.Identifier("origin", "2 edge!"), Name: "edge", Token: token, Inputs: inputs})
 
-		_, err = writer.Write(builder.Source(), program.Go)
+		_, err := writer.Write(builder.Source(), program.Go)
 		require.NoError(t, err)
 		written, err := writer.Write(builder.Source(), program.YAML)
 		require.NoError(t, err)

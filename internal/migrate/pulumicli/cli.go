@@ -75,8 +75,8 @@ func (c CLI) Plugins(ctx context.Context) (plugins []Plugin, err error) {
 // HasLanguageHost reports whether the CLI can run programs of a runtime, such as nodejs.
 func (c CLI) HasLanguageHost(runtime string) bool {
 	program := "pulumi-language-" + runtime
-	real, _ := filepath.EvalSymlinks(c.path) // with no such path, PATH alone is searched
-	return slices.ContainsFunc([]string{program, filepath.Join(filepath.Dir(real), program)}, func(name string) bool {
+	target, _ := filepath.EvalSymlinks(c.path) // with no such path, PATH alone is searched
+	return slices.ContainsFunc([]string{program, filepath.Join(filepath.Dir(target), program)}, func(name string) bool {
 		_, err := exec.LookPath(name)
 		return err == nil
 	})

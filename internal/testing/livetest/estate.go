@@ -60,9 +60,6 @@ func ApplyShop(t testing.TB) (*Estate, Moto, Postgres) {
 	return e, moto, postgres
 }
 
-// PostgresPassword is that of the superuser of every Postgres.
-const PostgresPassword = "live-superuser"
-
 // Write puts a file into the folder.
 func (e *Estate) Write(name, text string) {
 	e.t.Helper()

@@ -44,6 +44,9 @@ func StartMoto(t testing.TB) Moto {
 	}}
 }
 
+// PostgresPassword is that of every server's superuser.
+const PostgresPassword = "live-superuser"
+
 // Postgres is a running PostgreSQL server.
 type Postgres struct {
 	// Env connects a client as the superuser.
@@ -56,9 +59,8 @@ func StartPostgres(t testing.TB) Postgres {
 	dir, err := os.MkdirTemp("", "postgres") // The parent of t.TempDir is closed to other users.
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
-	const password = "live-superuser"
 	passwordFile := filepath.Join(dir, "password")
-	writeFile(t, passwordFile, password)
+	writeFile(t, passwordFile, PostgresPassword)
 	owner := handOver(t, dir, passwordFile)
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.Command(Tool(t, name), append(args, "-D", "data")...)
@@ -69,7 +71,7 @@ func StartPostgres(t testing.TB) Postgres {
 	Run(t, command("initdb", "--username=postgres", "--pwfile", passwordFile, "--auth=scram-sha-256", "--encoding=UTF8", "--no-sync"))
 	port := freePort(t)
 	server := Postgres{Env: []string{
-		"PGHOST=127.0.0.1", "PGPORT=" + port, "PGUSER=postgres", "PGPASSWORD=" + password, "PGSSLMODE=disable",
+		"PGHOST=127.0.0.1", "PGPORT=" + port, "PGUSER=postgres", "PGPASSWORD=" + PostgresPassword, "PGSSLMODE=disable",
 	}}
 	serve(t, command("postgres", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"), func() bool {
 		_, err := server.tryQuery(t, "select 1")
