@@ -34,6 +34,7 @@ type index struct {
 	// long holds the fingerprints of the others, and lengths their lengths by their first shortestPart bytes.
 	long    map[fingerprint]bool
 	lengths map[string][]length
+	longest int
 }
 
 type fingerprint struct {
@@ -72,6 +73,7 @@ func (x *index) add(text string) {
 		hash = mulAdd(hash, base, uint64(text[i]))
 	}
 	x.long[fingerprint{len(text), hash}] = true
+	x.longest = max(x.longest, len(text))
 	lengths := x.lengths[text[:shortestPart]]
 	if i, found := slices.BinarySearchFunc(lengths, len(text), func(l length, n int) int { return l.bytes - n }); !found {
 		x.lengths[strings.Clone(text[:shortestPart])] = slices.Insert(lengths, i, length{len(text), powerOfBase(len(text))})
@@ -96,17 +98,14 @@ func (x *index) matches(text string) iter.Seq[hit] {
 				}
 			}
 		}
-		var prefixes []uint64
+		hashes := window{text: text, longest: min(x.longest, len(text))}
 		for start := 0; start+shortestPart <= len(text) && len(x.long) > 0; start++ {
 			for _, l := range x.lengths[text[start:start+shortestPart]] {
 				end := start + l.bytes
 				if end > len(text) {
 					break
 				}
-				if prefixes == nil {
-					prefixes = prefixHashes(text)
-				}
-				hash := mulAdd(prefixes[start], modulus-l.power, prefixes[end])
+				hash := hashes.of(start, l)
 				if x.long[fingerprint{l.bytes, hash}] && !yield(hit{start, text[start:end], hash}) {
 					return
 				}
@@ -129,13 +128,26 @@ const modulus = 1<<61 - 1
 
 var base = 256 + rand.Uint64N(modulus-256)
 
-// prefixHashes returns the hash of each of a text's prefixes, by length.
-func prefixHashes(text string) []uint64 {
-	hashes := make([]uint64, len(text)+1)
-	for i := range len(text) {
-		hashes[i+1] = mulAdd(hashes[i], base, uint64(text[i]))
+// window hashes pieces of a text from left to right. It reads each byte at most once, and its memory is in proportion
+// to the longest piece, however long the text is.
+type window struct {
+	text    string
+	longest int
+	// running is a ring of the hashes of the text up to each position, as far as end. Only their differences matter.
+	running []uint64
+	end     int
+}
+
+// of returns the hash of a piece that starts no earlier than the last one did.
+func (w *window) of(start int, l length) uint64 {
+	if w.running == nil {
+		w.running = make([]uint64, 1<<bits.Len(uint(w.longest)))
 	}
-	return hashes
+	mask := len(w.running) - 1
+	for w.end = max(w.end, start); w.end < start+l.bytes; w.end++ {
+		w.running[(w.end+1)&mask] = mulAdd(w.running[w.end&mask], base, uint64(w.text[w.end]))
+	}
+	return mulAdd(w.running[start&mask], modulus-l.power, w.running[(start+l.bytes)&mask])
 }
 
 func powerOfBase(n int) uint64 {
