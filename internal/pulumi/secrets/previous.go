@@ -50,17 +50,32 @@ func markPrevious(root *shape.Shape, result resource.PropertyMap, from Sources) 
 func (from Sources) previousSecrets(member *shape.Shape) map[leaf]bool {
 	oldInput, input := from.OldInputs[member.Name], from.Inputs[member.Name]
 	old := from.OldOutputs[member.Name]
-	// When a wholly secret input becomes plain, so does all that the provider added to it or altered in it.
-	if oldInput.IsSecret() && !input.IsNull() && !input.IsSecret() {
-		old = oldInput
-	}
 	written, previous := plainTexts(member, input), map[leaf]bool{}
-	walkLeaves(member, old, false, func(l leaf, secret bool) {
+	collect := func(l leaf, secret bool) {
 		if secret && !written[l.text] && l.text != "" {
 			previous[l] = true
 		}
-	})
+	}
+	if !oldInput.IsSecret() || input.IsNull() || input.IsSecret() {
+		walkLeaves(member, old, false, collect)
+		return previous
+	}
+	// When a wholly secret input becomes plain, so does what the provider made of it, but not what it computed.
+	walkLeaves(member, oldInput, false, collect)
+	walkComputedLeaves(member, old, collect)
 	return previous
+}
+
+// walkComputedLeaves visits, as secrets, the leaves of the computed fields inside a value. Such a field may still hold
+// a secret from an earlier input, which the provider has kept or copied.
+func walkComputedLeaves(s *shape.Shape, v resource.PropertyValue, visit func(l leaf, secret bool)) {
+	for part, child := range marshal.Parts(s, marshal.Bare(v)) {
+		if part.Computed {
+			walkLeaves(part, child, true, visit)
+		} else {
+			walkComputedLeaves(part, child, visit)
+		}
+	}
 }
 
 // renamedOutputs returns the old outputs that the provider now calls something else, or has dropped. They have no

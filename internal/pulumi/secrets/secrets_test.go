@@ -30,6 +30,7 @@ func testRoot(t testing.TB) *shape.Shape {
 		return &tfshim.Field{Kind: kind, Optional: true, Elem: elem}
 	}
 	rule := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"host": of(tfshim.String), "port": of(tfshim.Number)}}
+	rule.Fields["zone"] = &tfshim.Field{Kind: tfshim.String, Optional: true, Computed: true}
 	login := &tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{"key": {Kind: tfshim.String, Optional: true, Sensitive: true}}}
 	root, err := shape.Compile(&tfshim.Field{Kind: tfshim.Object, Fields: map[string]*tfshim.Field{
 		"logins": holding(tfshim.List, login),
@@ -84,6 +85,10 @@ func TestMark(t *testing.T) {
 		"an input that is made plain": {
 			sources{oldInputs: "a: !secret Hunter2", oldOutputs: "a: !secret hunter2, url: !secret h/Hunter2", inputs: "a: Hunter2"},
 			"a: hunter2, url: h/Hunter2",
+		},
+		"a block that is made plain, with a field that the provider has kept": {
+			sources{oldInputs: "rules: !secret [{host: x}]", oldOutputs: "rules: !secret [{host: x, port: 80, zone: hunter2}]", inputs: "rules: [{host: x}]"},
+			"rules: [{host: x, port: 80, zone: !secret hunter2}]",
 		},
 		"a map that is made plain": {
 			sources{oldInputs: "tags: !secret {k: x}", oldOutputs: "all: !secret {k: x, env: y}", inputs: "tags: {k: x}", settings: "tags: {env: y}"},
