@@ -104,7 +104,7 @@ func (o *operation) readByID(id string, noImporter error, limit timeout) (client
 			return found, nil
 		}
 	}
-	return found, fmt.Errorf("%w\nReading it by its ID alone found nothing. A look-up can give the state that the provider needs.", noImporter) //nolint:staticcheck // whole sentences
+	return found, fmt.Errorf("%w\nReading it by its ID alone found nothing; a look-up can give the state that the provider needs", noImporter)
 }
 
 // lookUpState converts the properties of a look-up. Pulumi's own property "id" only repeats the request's ID.

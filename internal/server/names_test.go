@@ -64,7 +64,7 @@ func TestAGeneratedNameGivesWayWhereNoNameIsAccepted(t *testing.T) {
 }
 
 func TestAKeptNameGivesWayToALaterInput(t *testing.T) {
-	linkedAndNot(t, func(c *cloud) *schema.Resource { return c.queue(with(text(), computed)) }, func(t *testing.T, c *cloud, p *info.Provider) {
+	linkedAndNot(t, func(c *cloud) *schema.Resource { return c.queue(with(text(), computed)) }, func(t *testing.T, _ *cloud, p *info.Provider) {
 		r := declare(t, p).Up("{}")
 		name := r.Input("name")
 		require.Equal(t, name, r.Up("{note: a}").Input("name"))

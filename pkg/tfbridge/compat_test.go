@@ -28,7 +28,7 @@ func (c counted) Schema(category tfshim.Category, name string) (*tfshim.Schema, 
 
 func TestAPluginVisitsOnlyWhatTheGeneratorRecorded(t *testing.T) {
 	visits, built := 0, 0
-	hide := func(place PropertyVisitInfo) (PropertyVisitResult, error) {
+	hide := func(place PropertyVisitInfo) (PropertyVisitResult, error) { //nolint:unparam // a visitor's signature
 		visits++
 		path := place.SchemaPath()
 		last, _ := path[len(path)-1].(walk.GetAttrStep)

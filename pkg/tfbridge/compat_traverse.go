@@ -45,7 +45,7 @@ func TraverseProperties(provider *ProviderInfo, id string, visitor PropertyVisit
 
 func traverse(provider *ProviderInfo, id string, visitor PropertyVisitor, isPlugin bool) (err error) {
 	if provider.P == nil || provider.MetadataInfo == nil {
-		return errors.New("P and MetadataInfo must be set first")
+		return errors.New("the provider's P and MetadataInfo must be set first")
 	}
 	t := traversal{provider: provider, visitor: visitor}
 	if isPlugin {

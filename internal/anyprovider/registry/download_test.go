@@ -17,7 +17,8 @@ import (
 )
 
 // withFolders is the package as `zip -r` makes it, with an entry for each folder.
-func withFolders(t *testing.T, version string) []byte {
+func withFolders(t *testing.T) []byte {
+	const version = "1.0.0"
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)
 	for _, entry := range [][2]string{{"docs/", ""}, {"docs/README", "hi"}, {"terraform-provider-toy_v" + version, "toy " + version}} {
@@ -32,7 +33,7 @@ func withFolders(t *testing.T, version string) []byte {
 
 // awkwardMirrors each serve 1.0.0 in a way that OpenTofu copes with. A live test asks tofu too.
 var awkwardMirrors = map[string]func(*fixture){
-	"entries for folders": func(f *fixture) { f.Publish("acme/toy", "1.0.0", withFolders(f.t, "1.0.0")) },
+	"entries for folders": func(f *fixture) { f.Publish("acme/toy", "1.0.0", withFolders(f.t)) },
 	"relative link after a redirect": func(f *fixture) {
 		r := f.publish("1.0.0")
 		f.moveBeside(r, "/1.0.0.json",

@@ -152,7 +152,7 @@ func TestLiveTofuAcceptsOurLocks(t *testing.T) {
 	for name, use := range lockedSources {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			use(f, "1.0.0", withFolders(t, "1.0.0"))
+			use(f, "1.0.0", withFolders(t))
 			f.relock("~> 1.0")
 			use(f, "1.1.0", toy(t, "1.1.0"))
 			version, output := f.tofu("~> 1.0", "init", "-lockfile=readonly")
@@ -168,7 +168,7 @@ func TestLiveTofusLocksAreHonoured(t *testing.T) {
 	for name, use := range lockedSources {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			use(f, "1.0.0", withFolders(t, "1.0.0"))
+			use(f, "1.0.0", withFolders(t))
 			_, output := f.tofu("~> 1.0", "init")
 			lock, err := os.ReadFile(filepath.Join(f.module, registry.LockFileName))
 			require.NoError(t, err, output)

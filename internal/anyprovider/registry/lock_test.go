@@ -89,7 +89,7 @@ func TestLockHoldsForEverySource(t *testing.T) {
 
 func TestEachKindOfHashIsEnough(t *testing.T) {
 	f := newFixture(t)
-	f.Publish("acme/toy", "1.0.0", withFolders(t, "1.0.0"))
+	f.Publish("acme/toy", "1.0.0", withFolders(t))
 	hashes := f.relock("").Hashes
 	require.Len(t, hashes, 3)
 	for _, hash := range hashes {

@@ -270,7 +270,7 @@ func TestRefusals(t *testing.T) {
 	for want, folder := range map[string]string{
 		"has neither provider/go.mod nor go.mod": t.TempDir(),
 		"there is nothing to port":               write(t, map[string]string{"go.mod": "module example.com/other\n"}),
-		"provider/go.mod:1":                      write(t, map[string]string{"go.mod": "modle x\n"}),
+		"provider/go.mod:1":                      write(t, map[string]string{"go.mod": "package x\n"}),
 		"provider/a.go:2":                        write(t, map[string]string{"a.go": "package acme\nfunc ("}),
 	} {
 		_, err := port.New(folder, gomod.Trestle{})

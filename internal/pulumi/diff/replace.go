@@ -65,7 +65,7 @@ func (d *differ) markReplacement(s *shape.Shape, at place, start int) {
 	changes := d.changes[start:]
 	for _, suspect := range []func(Change) bool{
 		func(c Change) bool { return c.forceNew && !c.minor },
-		func(c Change) bool { return !c.minor && !(c.unwritten && c.field.Computed) },
+		func(c Change) bool { return !c.minor && (!c.unwritten || !c.field.Computed) },
 		func(c Change) bool { return !c.minor },
 		func(Change) bool { return true },
 	} {

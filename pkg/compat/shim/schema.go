@@ -144,7 +144,7 @@ func (f field) Type() ValueType {
 func (f field) Elem() any {
 	switch {
 	case f.own.Kind == tfshim.Object:
-		return object{f.own}
+		return object(f)
 	case f.own.Elem == nil:
 		return nil
 	case f.own.IsSequence() && f.own.Elem.Kind == tfshim.Object:

@@ -43,7 +43,7 @@ func (d declaration) terraformAddress(prefix string) string {
 	if d.external {
 		return "data." + cloud.LookupType + "." + prefix + d.address()
 	}
-	return d.Type.String() + "." + prefix + d.address()
+	return d.String() + "." + prefix + d.address()
 }
 
 // hcl writes the program for OpenTofu. Addresses and names get the prefix, so that many stacks can share a run.
