@@ -55,7 +55,7 @@ func (m *Masker) ForCall() *CallMasker { return &CallMasker{process: m} }
 
 // Learn remembers the secrets among some properties: those with a mark, and those that the schema makes secret.
 func (c *CallMasker) Learn(root *shape.Shape, properties resource.PropertyMap) {
-	texts := secretTexts(root, resource.NewProperty(properties))
+	texts := append(secretTexts(root, resource.NewProperty(properties)), hiddenRawTexts(root, properties)...)
 	for _, set := range []*maskSet{c.process.unusual, c.process.common, &c.own} {
 		set.learn(texts)
 	}

@@ -199,6 +199,13 @@ func TestACopyIsFoundInEveryForm(t *testing.T) {
 	})
 }
 
+func TestWhatOnlyTheRawStateHoldsIsMasked(t *testing.T) {
+	masker := secrets.NewMasker().ForCall()
+	masker.Learn(testRoot(t), enginetest.Properties(t, `{rules: {host: first.example}, __pulumi_raw_state_delta: {obj: {
+		renamed: {url: base_url}, ps: {rules: !secret {replace: {raw: [{host: first.example}, {host: second.example, type: string}]}}}}}}`))
+	assert.Equal(t, "first.example [secret] string base_url", masker.Mask("first.example second.example string base_url"))
+}
+
 func TestMasker(t *testing.T) {
 	const key = "-----BEGIN KEY-----\nMIIEvQIBADANBg\nkqhk\n-----END KEY-----\n"
 	root := testRoot(t)
