@@ -77,7 +77,7 @@ func (s Stack) compare(ctx context.Context, answers []answer, serving ...grpc.Se
 			c.Difference = fmt.Sprintf("Step %d: %s\nThe cloud saw: %s\n", n+1, c.Difference, strings.Join(c.calls, "; "))
 			break
 		}
-		if !a.refused {
+		if a.ending == "" {
 			for _, feature := range s.features(n) {
 				c.Features[feature]++
 			}
@@ -125,8 +125,8 @@ func (c *comparison) step(ctx context.Context, n int, a answer) error {
 		return err
 	}
 	switch {
-	case a.refused:
-		c.Ending = "refused"
+	case a.ending != "":
+		c.Ending = string(a.ending)
 	case refusal != nil:
 		err = c.retry(ctx, refusal, result, program, before)
 		c.compareContents(a)

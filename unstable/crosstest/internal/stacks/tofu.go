@@ -22,11 +22,22 @@ type answer struct {
 	// requested holds the labels that OpenTofu was told to replace.
 	requested []string
 	planned   actions
-	// refused says that the cloud refused OpenTofu itself, so that it has no answer from this step on.
-	refused bool
+	// ending says why OpenTofu itself failed, so that it has no answer from this step on. It is empty if it did not.
+	ending ending
 	// contents describes the cloud after the step.
 	contents []string
 }
+
+type ending string
+
+const (
+	// refused says that the cloud refused OpenTofu.
+	refused ending = "refused"
+	// inconsistent says that OpenTofu rejected the plan that the SDK made during the apply.
+	inconsistent ending = "inconsistent"
+)
+
+const inconsistentPlan = "Provider produced inconsistent final plan"
 
 // actions holds what a tool did to each resource, by label. Updates are left out: their effect is in the cloud's contents.
 type actions map[string]action
@@ -61,7 +72,7 @@ func locate(text string) (stack int, label string, found bool) {
 	return stack, match[2], err == nil
 }
 
-// underOpenTofu returns the answers for each stack, up to and including the first step that the cloud refused.
+// underOpenTofu returns the answers for each stack, up to and including the first step that has an ending.
 func underOpenTofu(ctx context.Context, stacks []Stack) (_ [][]answer, err error) {
 	b := &batch{stacks: stacks, answers: make([][]answer, len(stacks))}
 	if b.dir, err = os.MkdirTemp("", "crosstest"); err != nil {
@@ -71,7 +82,7 @@ func underOpenTofu(ctx context.Context, stacks []Stack) (_ [][]answer, err error
 	for n := 0; ; n++ {
 		var running []int
 		for i, s := range stacks {
-			if n < len(s.steps) && len(b.answers[i]) == n && (n == 0 || !b.answers[i][n-1].refused) {
+			if n < len(s.steps) && len(b.answers[i]) == n && (n == 0 || b.answers[i][n-1].ending == "") {
 				running = append(running, i)
 			}
 		}
@@ -126,14 +137,19 @@ func (b *batch) step(ctx context.Context, n int, running []int) error {
 	_, refusals := b.cloud.TakeLog()
 	for _, refusal := range refusals {
 		if i, _, found := locate(refusal.Name); found {
-			b.answers[i][n].refused = true
+			b.answers[i][n].ending = refused
 		}
 	}
 	for _, m := range messages {
 		isRefusal := func(r cloud.Refusal) bool { return r.Error() == m.Diagnostic.Summary }
-		if m.Diagnostic.Severity == "error" && !slices.ContainsFunc(refusals, isRefusal) {
+		if m.Diagnostic.Severity != "error" || slices.ContainsFunc(refusals, isRefusal) {
+			continue
+		}
+		i, _, found := locate(m.Diagnostic.Detail)
+		if !found || m.Diagnostic.Summary != inconsistentPlan {
 			return fmt.Errorf("%s: %s", m.Diagnostic.Summary, m.Diagnostic.Detail)
 		}
+		b.answers[i][n].ending = inconsistent
 	}
 	for _, i := range running {
 		b.answers[i][n].contents = b.cloud.Contents(prefixOf(i))
@@ -186,7 +202,7 @@ func (b *batch) apply(ctx context.Context, resources string, flags ...string) ([
 		if err := json.Unmarshal(line, &m); err != nil {
 			return nil, fmt.Errorf("tofu wrote %q: %w", line, err)
 		}
-		messages, applying = append(messages, m), applying || m.Type == "apply_errored"
+		messages, applying = append(messages, m), applying || m.Type == "apply_errored" || m.Diagnostic.Summary == inconsistentPlan
 		if m.Diagnostic.Severity == "error" {
 			errs = append(errs, fmt.Errorf("%s: %s", m.Diagnostic.Summary, m.Diagnostic.Detail))
 		}
