@@ -52,7 +52,7 @@ func TestLiveAReplacedFileIsKept(t *testing.T) {
 	program("g.txt", "three", "provider: '${other}'")
 	result := p.Up().Require(t, changes{"file": "replace"})
 	requireFiles(map[string]string{"g.txt": "three"})
-	require.Contains(t, result.Stdout, "It has been applied again")
+	require.Contains(t, result.Stderr, "It has been applied again")
 
 	p.Refresh().Require(t, nil)
 	p.Destroy()

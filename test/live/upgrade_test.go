@@ -63,8 +63,8 @@ func TestLiveFailedCreateIsReplacedEvenAfterARefresh(t *testing.T) {
 	p.Env = append(p.Env, "MAILBOX_CREATE=fail")
 	_, err := p.Try("up", "--yes", "--skip-preview")
 	require.ErrorContains(t, err, "the mailbox never became ready")
-	// The engine finds drift by asking Diff, which cannot tell a refresh from a preview, and so reports the taint.
-	p.Refresh().Require(t, changes{"box": "update"})
+	// As under Terraform, a taint is no drift.
+	p.Refresh().Require(t, nil)
 	requireReplacement(t, p, boxes)
 }
 
