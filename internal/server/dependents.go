@@ -26,7 +26,7 @@ func asksAboutParent(oldInputs, news resource.PropertyMap) (asks bool) {
 // diffDependent says whether a resource must be deleted before a parent that is being replaced. The engine asks about
 // one dependent at a time, so the parents' values need no lock.
 func (o *operation) diffDependent(old *record, stored prior, asked resource.PropertyMap) (*pulumirpc.DiffResponse, error) {
-	parents, more := o.journal().takeDoomed()
+	parents, more := o.journal().takeReplacements()
 	for _, parent := range more {
 		if parent.old == nil {
 			parents.AddUnseen(parent.inputs)
@@ -45,7 +45,7 @@ func (o *operation) diffDependent(old *record, stored prior, asked resource.Prop
 	})
 	response, err := o.diff(old, stored, news, false)
 	if len(response.GetReplaces()) > 0 {
-		o.journal().noteDoomed(replacement{old: old, inputs: inputs.OfSuccessor(o.resource.Root, news)})
+		o.journal().noteReplacement(replacement{old: old, inputs: inputs.OfSuccessor(o.resource.Root, news)})
 	} else {
 		o.journal().exposure.noteSpared(old)
 	}

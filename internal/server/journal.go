@@ -30,10 +30,10 @@ type journal struct {
 	lookalikes lookalikes
 	exposure   *exposure
 
-	// doomed holds the resource that the engine last decided to replace, and the dependents that go with it. Their
+	// toReplace holds the resource that the engine last decided to replace, and the dependents that go with it. Their
 	// values are moved to parents when a dependent is diffed.
-	doomed  []replacement
-	parents *references.Parents
+	toReplace []replacement
+	parents   *references.Parents
 	// survivors holds the texts of the objects that stay, once those in unread have been added.
 	survivors references.Texts
 	unread    map[*journalEntry]bool
@@ -109,14 +109,14 @@ func (j *journal) edit(urn resource.URN, edit func(*journalEntry)) {
 
 func (j *journal) noteCheck(urn resource.URN, checked resource.PropertyMap, hasOlds bool) {
 	j.edit(urn, func(e *journalEntry) {
-		j.doomed, j.parents = nil, nil
+		j.toReplace, j.parents = nil, nil
 		if e.diffed != nil && !hasOlds {
 			e.predecessor, e.current = e.diffed, nil
 			j.replaced[e.diffed.id] = append(j.replaced[e.diffed.id], e)
 		}
 		if !hasOlds {
 			e.isReplacing = e.isReplacing || e.diffed != nil || e.checked != nil && e.checkedWithOlds
-			j.doomed = []replacement{{old: e.diffed, inputs: checked}}
+			j.toReplace = []replacement{{old: e.diffed, inputs: checked}}
 		}
 		e.checked, e.checkedWithOlds, e.diffed, e.refreshes = checked, hasOlds, nil, nil
 	})
@@ -207,8 +207,8 @@ func (j *journal) takeUnguarded() (successors []*record) {
 	return successors
 }
 
-// takeDoomed returns the values of the resources that are being replaced, and the replacements to add to them.
-func (j *journal) takeDoomed() (parents *references.Parents, more []replacement) {
+// takeReplacements returns the values of the resources that are being replaced, and the replacements to add to them.
+func (j *journal) takeReplacements() (parents *references.Parents, more []replacement) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for e := range j.unread {
@@ -220,14 +220,14 @@ func (j *journal) takeDoomed() (parents *references.Parents, more []replacement)
 	if j.parents == nil {
 		j.parents = &references.Parents{Common: j.survivors}
 	}
-	more, j.doomed = j.doomed, nil
+	more, j.toReplace = j.toReplace, nil
 	return j.parents, more
 }
 
-func (j *journal) noteDoomed(dependent replacement) {
+func (j *journal) noteReplacement(dependent replacement) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.doomed = append(j.doomed, dependent)
+	j.toReplace = append(j.toReplace, dependent)
 }
 
 func (c *call) journal() *journal { return c.server.journal.Load() }

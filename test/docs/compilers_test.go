@@ -86,8 +86,8 @@ func checkGo(t *testing.T, pkg *schema.Package, examples map[string]string) {
 	imported := regexp.MustCompile(`"(\S+)/` + pkg.Name + `/internal"`).FindSubmatch(files[pkg.Name+"/provider.go"])
 	require.NotNil(t, imported)
 	// With Trestle's own requirements, the module shares its build cache.
-	requirements := readFile(t, filepath.Join(livetest.Root(), "go.mod"))
-	writeFile(t, filepath.Join(folder, "go.mod"), "module "+string(imported[1])+requirements[strings.Index(requirements, "\n"):])
+	_, requirements, _ := strings.Cut(readFile(t, filepath.Join(livetest.Root(), "go.mod")), "\n")
+	writeFile(t, filepath.Join(folder, "go.mod"), "module "+string(imported[1])+"\n"+requirements)
 	writeFile(t, filepath.Join(folder, "go.sum"), readFile(t, filepath.Join(livetest.Root(), "go.sum")))
 	runIn(t, folder, "go", "build", "-mod=mod", "./examples")
 }
