@@ -5,6 +5,7 @@ package orphan
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -22,6 +23,11 @@ import (
 const patience = 3 * time.Minute
 
 func TestLiveAProviderStopsWithTheCLI(t *testing.T) {
+	// Under nohup the CLI would inherit that SIGHUP is ignored. A signal that is handled here has its default effect there.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangups) })
+
 	for name, tc := range map[string]struct {
 		program, manner string
 		// signal goes to the CLI's process group. A terminal that closes sends SIGHUP there.
