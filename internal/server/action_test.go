@@ -25,8 +25,10 @@ import (
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 	"github.com/trestle-iac/trestle/pkg/tfshim/framework"
 	"github.com/trestle-iac/trestle/pkg/tfshim/protocol"
+	"github.com/trestle-iac/trestle/pkg/tfshim/sdkv2"
 	"github.com/trestle-iac/trestle/testprovider"
 	"github.com/trestle-iac/trestle/testprovider/frameworkprovider"
+	"github.com/trestle-iac/trestle/testprovider/sdkprovider"
 )
 
 const purgeToken = "testprovider:index/purgeAction:PurgeAction"
@@ -51,10 +53,12 @@ func declarePurge(t *testing.T, p tfshim.Provider) (purge *enginetest.Resource, 
 
 func TestActionRunsOnceForEachChange(t *testing.T) {
 	renamed, _ := legacy.Add(testprovider.Info().P, tfshim.Resources, "testprovider_worker")
+	sdk := sdkv2.NewProvider(sdkprovider.New())
 	for name, p := range map[string]tfshim.Provider{
 		"framework":  framework.NewProvider(frameworkprovider.New()),
 		"mux":        testprovider.Info().P,
 		"renamed":    renamed,
+		"yielding":   protocol.Mux(sdk, legacy.Yielding(framework.NewProvider(frameworkprovider.New()), sdk)),
 		"protocol 6": protocol.NewProvider6(providerserver.NewProtocol6(frameworkprovider.New())()),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/shape/legacy"
 	"github.com/trestle-iac/trestle/internal/testing/enginetest"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 	"github.com/trestle-iac/trestle/pkg/tfshim/framework"
@@ -51,7 +52,8 @@ func aliased(t *testing.T, c *cloud, asked *resource.MoveStateRequest) *enginete
 	basic.SchemaVersion = 3
 	sdk := sdkv2.NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{thingName: basic}})
 	target := advanced{c.frameworkResource(withID(attributes{"tier": replacingString})), asked}
-	p := bridged(protocol.Mux(sdk, framework.NewProvider(acme{c, target})))
+	// The move has to pass through each wrapper that a ported package puts around its Framework half.
+	p := bridged(protocol.Mux(sdk, legacy.Yielding(framework.NewProvider(acme{c, target}), sdk)))
 	p.Resources["acme_advanced"] = &info.Resource{Tok: advancedToken}
 	r := declare(t, p).Up("{size: m10}")
 	r.URN, c.calls = enginetest.URN(advancedToken, "web"), nil

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -97,11 +96,7 @@ func New(options Options) *Server {
 
 // Serve runs a Server as a plugin, until the engine is gone.
 func Serve(options Options) error {
-	// With a heap of a few megabytes, collection would take a quarter of each call. This is never touched, so it
-	// takes no memory itself.
-	heapFloor := make([]byte, 32<<20)
-	defer runtime.KeepAlive(heapFloor)
-
+	tuneCollector(heapSize())
 	s := New(options)
 	defer func() { _ = s.release() }() // with the engine gone, there is no one to tell of a failure
 	ctx, stopServing := context.WithCancel(context.Background())
