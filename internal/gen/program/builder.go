@@ -62,8 +62,9 @@ type Builder struct {
 }
 
 // reservedNames mean something to PCL, or are used by the code that the generators write around a program.
-var reservedNames = strings.Fields(`args base64 cfg config crypto ctx entry err error false fmt fs index input inputs invoke
-	json key len null os output param pulumi range read self sha1 strings true val value`)
+var reservedNames = strings.Fields(`args base64 cfg config crypto ctx dict entry enumerate err error exports false float fmt fs
+	hashlib index input inputs int invoke json key len list module null open os output param pulumi range read require self
+	sha1 sorted str strings true undefined val value`)
 
 // Reserve keeps names from being used as identifiers, such as those of packages and modules that a program imports.
 func (b *Builder) Reserve(names ...string) {
@@ -166,16 +167,24 @@ func (b *Builder) Source() string {
 			continue
 		}
 		kept = append(kept, s.source)
-		tokens, _ := hclsyntax.LexConfig([]byte(s.source), "", hcl.InitialPos)
-		for i, token := range tokens {
-			// An identifier after a dot, or before an equals sign, is the name of a property.
-			if token.Type == hclsyntax.TokenIdent && tokens[i+1].Type != hclsyntax.TokenEqual && (i == 0 || tokens[i-1].Type != hclsyntax.TokenDot) {
-				used[string(token.Bytes)] = true
-			}
+		for _, name := range identifiersIn(s.source) {
+			used[name] = true
 		}
 	}
 	slices.Reverse(kept)
 	return strings.Join(kept, "")
+}
+
+// identifiersIn lists the declarations and functions that some code names.
+func identifiersIn(code string) (names []string) {
+	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos)
+	for i, token := range tokens {
+		// An identifier after a dot, or before an equals sign, is the name of a property.
+		if token.Type == hclsyntax.TokenIdent && tokens[i+1].Type != hclsyntax.TokenEqual && (i == 0 || tokens[i-1].Type != hclsyntax.TokenDot) {
+			names = append(names, string(token.Bytes))
+		}
+	}
+	return names
 }
 
 // commentLines splits a text at everything that some language takes for the end of a line.

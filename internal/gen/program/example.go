@@ -3,6 +3,7 @@ package program
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -86,6 +87,10 @@ func (c *Converter) Convert(source string) (Example, *Refusal) {
 	for _, unroll := range []bool{false, true} {
 		m := newModule(c, file, unroll)
 		err := m.build()
+		if hidden := hiddenNames(m.builder.Source()); err == nil && len(hidden) > 0 {
+			m = newModule(c, file, unroll, hidden...)
+			err = m.build()
+		}
 		if err == nil {
 			example.Settings, example.Omitted = m.providerSettings, m.omitted
 			if !m.hasMembers {
@@ -109,12 +114,16 @@ func (c *Converter) Convert(source string) (Example, *Refusal) {
 
 // write records a module's program in one language, or why there is none.
 func (c *Converter) write(example *Example, m *module, language Language, err error) {
+	source := m.builder.Source()
+	if strings.Contains(source, fractionEnd) {
+		m.unfit[Python] = pythonAddsPoint
+	}
 	if reason := m.unfit[language]; err == nil && reason != "" {
 		err = &Refusal{Reason: reason}
 	}
 	var text string
 	if err == nil {
-		text, err = c.writer.Write(m.builder.Source(), language)
+		text, err = c.writer.Write(source, language)
 	}
 	if err == nil {
 		example.Programs[language] = text

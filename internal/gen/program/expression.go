@@ -132,6 +132,8 @@ func stepKey(step hcl.Traverser) cty.Value {
 	return null.value
 }
 
+const pythonAddsPoint = "Python would write a whole number with a decimal point"
+
 // template joins the parts of a string. The result is a constant if they all are, and keeps the names that they have.
 func (m *module) template(parts []term) (term, error) {
 	var text, pending, code strings.Builder
@@ -154,7 +156,7 @@ func (m *module) template(parts []term) (term, error) {
 		part.expect(valueType{Type: cty.String})
 		switch typ := part.valueType(); {
 		case typ.Type == cty.Number && !typ.integer:
-			m.unfit[Python] = "Python would write a whole number with a decimal point"
+			m.unfit[Python] = pythonAddsPoint
 		case typ.Type != cty.String && typ.Type != cty.Number:
 			return null, mismatch(part, cty.String)
 		}
@@ -197,6 +199,8 @@ func (m *module) object(e *hclsyntax.ObjectConsExpr, in scope) (term, error) {
 	return object, nil
 }
 
+var errAbsentBlock = &Refusal{Reason: "it counts or loops over a single block that may be absent"}
+
 var errComputedKey = &Refusal{Reason: "it has a map with a computed key"}
 
 // splatItem is the name in a scope for the element that a splat is at. No HCL name can equal it.
@@ -219,10 +223,13 @@ func (m *module) splat(e *hclsyntax.SplatExpr, in scope) (term, error) {
 		result.ofInstances = source.isResource || source.ofInstances
 		return result, err
 	}
+	if source.isNull() {
+		return listOf(), nil
+	}
 	if source.kind != listTerm {
 		source = listOf(source)
 	}
-	result := listOf()
+	result := term{kind: listTerm, mayBeEmpty: source.mayBeEmpty}
 	for _, item := range source.items {
 		if item, err = m.evaluate(e.Each, in.with(splatItem, item)); err != nil {
 			return null, err
@@ -302,6 +309,9 @@ func (m *module) forExpression(e *hclsyntax.ForExpr, in scope) (term, error) {
 
 // loopOver makes a list or a map from each entry of a collection. It unrolls the loop if the length is known.
 func (m *module) loopOver(collection term, name string, isMap bool, body func(entry) (iteration, error)) (term, error) {
+	if collection.mayBeEmpty {
+		return null, errAbsentBlock
+	}
 	entries, isKnown := collection.entries()
 	if !isKnown {
 		return m.computedLoop(collection, name, isMap, body)
@@ -449,6 +459,11 @@ func (m *module) operation(op *hclsyntax.Operation, in scope, expressions ...hcl
 	}
 	for _, operand := range operands {
 		operand.expect(valueType{Type: op.Impl.Params()[0].Type})
+	}
+	// Terraform converts neither side of an equality, so 2 is not "2".
+	if left, right := operands[0].valueType().Type, operands[len(operands)-1].valueType().Type; left != right && left.IsPrimitiveType() &&
+		right.IsPrimitiveType() && (op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual) && !operands[0].isNull() && !operands[1].isNull() {
+		return null, mismatch(operands[1], left)
 	}
 	typ, codes, err := alike(operands)
 	if want := op.Impl.Params()[0].Type; err == nil && want != cty.DynamicPseudoType && want != typ.Type {

@@ -79,6 +79,9 @@ func (t term) isOptionalOutput() bool {
 // asTemplate starts with an empty text, because one interpolation alone would give the value itself.
 func asTemplate(code Expr) Expr { return `"${""}${` + code + `}"` }
 
+// fractionEnd ends only a template that makes a text of a number which need not be whole. No literal can hold it.
+const fractionEnd = `${""}"`
+
 // literalOf writes a list or an object, given the code of its items.
 func (t term) literalOf(items []Expr) Expr {
 	if t.kind == listTerm {
@@ -203,8 +206,10 @@ func primitive(t term, want valueType) (Expr, error) {
 	case t.kind != computedTerm:
 	case have.Type == want.Type && (have.integer || !want.integer):
 		return t.code, nil
-	case have.Type == cty.Number && want.Type == cty.String:
+	case have.Type == cty.Number && want.Type == cty.String && have.integer:
 		return asTemplate(t.code), nil
+	case have.Type == cty.Number && want.Type == cty.String:
+		return `"${` + t.code + "}" + fractionEnd, nil
 	}
 	return "", mismatch(t, want.Type)
 }

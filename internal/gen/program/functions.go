@@ -140,6 +140,15 @@ func length(t term) (term, error) {
 		count, err := stdlib.Strlen(text)
 		return fromValue(count), err
 	}
+	switch {
+	case t.mayBeEmpty:
+		return null, errAbsentBlock
+	case t.isSet && !t.valueType().IsSetType():
+		// Only a known list has lost its duplicates.
+		if _, isKnown := t.known(); !isKnown {
+			return null, lacksFunction("toset")
+		}
+	}
 	if t.kind == listTerm || t.kind == objectTerm {
 		return fromValue(cty.NumberIntVal(int64(len(t.items)))), nil
 	}

@@ -37,6 +37,8 @@ cfg.RequireSecretObject(%q, &entries)
 return pulumi.ToSecret(entries).(pulumi.StringMapOutput)
 }()`
 
+var goNumberDefault = regexp.MustCompile(`(?m)^(\s*if param := cfg\.Get\w+\(("\w+")\); )param != 0 \{$`)
+
 // prepareGo has the generator's result repaired and type-checked, since much of what it writes does not compile.
 func (w *Writer) prepareGo(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
 	var functions []*pschema.Function
@@ -71,6 +73,8 @@ func (w *Writer) prepareGo(bound *pcl.Program, source string) (finish func(strin
 	}
 	return func(text string) (string, error) {
 		text = strings.NewReplacer(secretMaps...).Replace(text)
+		// A setting of 0 must not give way to the default.
+		text = goNumberDefault.ReplaceAllString(text, `${1}cfg.Get($2) != "" {`)
 		sdk := newSDKStub(text)
 		sdk.addResources(resources)
 		for _, function := range functions {

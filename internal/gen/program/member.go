@@ -123,6 +123,12 @@ func (m *module) ranged(block memberBlock, kind tfshim.Kind, in scope, over Expr
 		return null, &Refusal{Reason: "it repeats a data source a computed number of times"}
 	}
 	m.hasLoops = true
+	// Python's generator writes texts and keys correctly only outside a range.
+	if strings.ContainsAny(string(over), `".`) && !m.isEventual(over) {
+		name := m.builder.Identifier(block.Labels[1] + map[tfshim.Kind]string{tfshim.List: "_count", tfshim.Map: "_items"}[kind])
+		m.builder.AddLocal(name, over)
+		over = Expr(name)
+	}
 	instance, err := m.instance(block, block.Labels[1], in, over)
 	return collectionOf(instance.code, kind, instance), err
 }
@@ -134,6 +140,7 @@ func (m *module) instance(block memberBlock, name string, in scope, over Expr) (
 		typeName = strings.TrimPrefix(typeName, "get")
 	}
 	identifier := m.builder.Identifier(name, name+"_"+typeName)
+	m.eventual[identifier] = true
 	skipped := []string{"count", "for_each", "depends_on", "provider", "lifecycle"}
 	if timeouts := block.root.TerraformMember("timeouts"); timeouts != nil && timeouts.Hidden {
 		skipped = append(skipped, "timeouts")
@@ -310,6 +317,7 @@ func (m *module) providerFunction(provider, name string, arguments []term) (term
 	}
 	m.hasMembers = true
 	identifier := m.builder.Identifier(name + "_result")
+	m.eventual[identifier] = true
 	m.builder.AddInvoke(identifier, "", string(entry.Tok), call...)
 	return fromProvider(Expr(identifier), function.Result), nil
 }

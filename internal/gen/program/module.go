@@ -32,6 +32,8 @@ type module struct {
 	omitted          []string
 	// hasMembers says that the program uses the package, and hasLoops that a resource of it has a range.
 	hasMembers, hasLoops bool
+	// eventual holds the identifiers that give outputs or promises.
+	eventual map[string]bool
 	// unfit holds the reason for each language in which the program would be wrong.
 	unfit        map[Language]string
 	steps, depth int
@@ -49,9 +51,10 @@ var categories = map[string]tfshim.Category{
 	"resource": tfshim.Resources, "data": tfshim.DataSources, "ephemeral": tfshim.EphemeralResources,
 }
 
-func newModule(c *Converter, file *hcl.File, unroll bool) *module {
+func newModule(c *Converter, file *hcl.File, unroll bool, reserved ...string) *module {
 	m := &module{Converter: c, file: file, unroll: unroll, declarations: map[string]*declaration{}, unfit: map[Language]string{}}
-	m.builder.Reserve(c.name)
+	m.eventual = map[string]bool{"secret": true, "unsecret": true}
+	m.builder.Reserve(append(reserved, c.name)...)
 	return m
 }
 
@@ -203,9 +206,17 @@ func (m *module) local(attribute *hclsyntax.Attribute) (term, error) {
 		return value, err
 	}
 	code, err := plain(value)
+	// Pulumi's generators forget that a named value is an output or a promise.
+	if m.isEventual(code) {
+		return value, err
+	}
 	value.code = Expr(m.builder.Identifier(attribute.Name, attribute.Name+"_local"))
 	m.builder.AddLocal(string(value.code), code)
 	return value, err
+}
+
+func (m *module) isEventual(code Expr) bool {
+	return slices.ContainsFunc(identifiersIn(string(code)), func(name string) bool { return m.eventual[name] })
 }
 
 func (m *module) output(d *declaration, block *hclsyntax.Block) error {

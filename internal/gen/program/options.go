@@ -143,9 +143,7 @@ func lifecycleOptions(block memberBlock, lifecycle *hclsyntax.Block) (options []
 		isTrue := constantAttribute(lifecycle, attribute.Name).RawEquals(cty.True)
 		switch attribute.Name {
 		case "create_before_destroy":
-			if !isTrue {
-				options = append(options, Property{"deleteBeforeReplace", "true"})
-			}
+			options = append(options, Property{"deleteBeforeReplace", literal(cty.BoolVal(!isTrue))})
 		case "prevent_destroy":
 			if isTrue {
 				options = append(options, Property{"protect", "true"})

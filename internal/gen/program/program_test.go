@@ -87,6 +87,12 @@ func TestHCLBecomesYAML(t *testing.T) {
 			distribution("a", ``) + `resource "acme_record" "r" { target = testprovider_distribution.a.domain_name }`,
 			"outputs: {aDomainName: '${a.domainName}'}\nresources: {a: {type: 'testprovider:Distribution'}}",
 		},
+		"a splat of null is empty": {
+			"variable \"v\" { default = null }\n" + distribution("a", `aliases = var.v[*]`), first + "properties: {aliases: []}}}",
+		},
+		"creating first is asked for, since a package may delete first": {
+			distribution("a", `lifecycle { create_before_destroy = true }`), first + "options: {deleteBeforeReplace: false}}}",
+		},
 		"a secret stays one": {distribution("a", `comment = sensitive("s")`), first + "properties: {comment: {'fn::secret': s}}}}"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,7 +117,7 @@ func TestTheGeneratorsFaultsAreMadeUpFor(t *testing.T) {
 		{program.TypeScript, `origin { host = testprovider_distribution.a.origin[0].host }`, "origin => origin!.host"},
 		{program.TypeScript, `origin { host = testprovider_distribution.a.comment }`, "pulumi.interpolate`${a.comment}`"},
 		{program.Python, `comment = "a\\n\n\n\""`, "\"\"\"a\\\\n\n\n\\\"\"\"\""},
-		{program.TypeScript, `comment = element(var.list, 3)`, "list[3 % list.length]"},
+		{program.TypeScript, `comment = element(var.names, 3)`, "names[3 % names.length]"},
 		{program.TypeScript, `comment = "a.map(${join(",", testprovider_distribution.a.aliases)}"`, `a.map(${a.aliases.apply(aliases => aliases!.join(","))}`},
 		{program.Python, `comment = "float(1)"`, `comment="float(1)"`},
 		{program.Python, `comment = filebase64("f")`, `open(path, "rb").read()`},

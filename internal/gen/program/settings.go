@@ -26,6 +26,7 @@ type setting struct {
 
 func (m *module) newSetting(declared Setting, typ cty.Type, candidates ...string) term {
 	declared.Identifier = m.builder.Identifier(candidates...)
+	m.eventual[declared.Identifier] = declared.Secret
 	s := &setting{declared, &valueType{Type: typ, open: true}}
 	m.settings = append(m.settings, s)
 	return term{kind: computedTerm, code: Expr(declared.Identifier), typ: s.typ}

@@ -22,6 +22,8 @@ type term struct {
 	keys  []string
 	// isSet marks a list whose elements are their own keys in a loop.
 	isSet bool
+	// mayBeEmpty marks a list of one that stands for a provider's optional block.
+	mayBeEmpty bool
 
 	// code gives a computed value. A constant has code if the program has a name for it.
 	code Expr
@@ -74,7 +76,7 @@ func computedInteger(code Expr) term {
 // fromProvider returns the term for code that has a shape's Pulumi form. A flattened list becomes a list again.
 func fromProvider(code Expr, s *shape.Shape) term {
 	if s.Flat {
-		return listOf(fromProvider(code, s.Elem))
+		return term{kind: listTerm, items: []term{fromProvider(code, s.Elem)}, mayBeEmpty: !s.Required}
 	}
 	return term{kind: computedTerm, code: code, shape: s}
 }

@@ -1,10 +1,15 @@
 package program
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/hcl2/model"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/pcl"
 	"github.com/zclconf/go-cty/cty"
@@ -68,7 +73,9 @@ func (s *standIns) restore(text string) string {
 	return strings.NewReplacer(s.escapes...).Replace(text)
 }
 
-var typeScriptDefault = regexp.MustCompile(`(?m)^(const \w+ = config\.get\w*(<.*>)?\("\w+"\)) \|\| `)
+var typeScriptDefault = regexp.MustCompile(`(?m)^( *const \w+ = config\.get\w*(<.*>)?\("\w+"\)) \|\| `)
+
+var typeScriptSettingType = regexp.MustCompile(`(?m)^ *const \w+ = config\.\w+<.*>\("`)
 
 var typeScriptListMember = regexp.MustCompile(`(\w)(\.(join\(|map\(|filter\(|length\b))`)
 
@@ -89,11 +96,128 @@ func readsOptionalList(bound *pcl.Program) (found bool) {
 	return found
 }
 
+// encodesChosenNull reports whether a program puts a choice in JSON, where undefined would drop the member.
+func encodesChosenNull(bound *pcl.Program) (found bool) {
+	visit(bound, func(expression model.Expression) {
+		if call, ok := expression.(*model.FunctionCallExpression); ok && call.Name == "toJSON" {
+			found = found || contains(call, isChoice)
+		}
+	})
+	return found
+}
+
+func isChoice(expression model.Expression) bool {
+	_, ok := expression.(*model.ConditionalExpression)
+	return ok
+}
+
+// checkPython refuses what the generator writes without the parentheses that it needs, or as only Python 3.12 reads it.
+func checkPython(bound *pcl.Program) (err error) {
+	visit(bound, func(expression model.Expression) {
+		switch e := expression.(type) {
+		case *model.FunctionCallExpression:
+			if e.Name == "sha1" && isChoice(e.Args[0]) {
+				err = cannotWrite("the digest of a choice")
+			}
+		case *model.BinaryOpExpression:
+			if left, ok := e.LeftOperand.(*model.BinaryOpExpression); ok && isComparison(e) && isComparison(left) {
+				err = cannotWrite("a comparison of a comparison")
+			}
+		case *model.TemplateExpression:
+			for _, part := range e.Parts {
+				if _, isText := textOf(part); !isText && (contains(part, hasEscapes) || contains(part, spansLines)) {
+					err = cannotWrite("an escape or a line break inside an interpolation")
+				}
+			}
+		case *model.ForExpression:
+			if closesOverVariable(e) {
+				err = cannotWrite("a callback that would see only a loop's last element")
+			}
+		}
+	})
+	return err
+}
+
+func hasEscapes(expression model.Expression) bool {
+	literal, ok := textOf(expression)
+	return ok && strings.ContainsFunc(literal.Value.AsString(), func(r rune) bool { return r < ' ' || strings.ContainsRune(`"'\`, r) })
+}
+
+func spansLines(expression model.Expression) bool {
+	list, isList := expression.(*model.TupleConsExpression)
+	_, isObject := expression.(*model.ObjectConsExpression)
+	return isObject || (isList && len(list.Expressions) > 1)
+}
+
+// checkRanges refuses a text or a map's key in a resource's range, which Python's generator would write as code.
+func checkRanges(bound *pcl.Program) error {
+	for _, resource := range resourcesOf(bound) {
+		if over := rangeOf(resource); over != nil && !model.ContainsOutputs(over.Type()) && contains(over, hasText) {
+			return cannotWrite("a text or a key in a count or a for_each")
+		}
+	}
+	return nil
+}
+
+func hasText(expression model.Expression) bool {
+	var parts []model.Traversable
+	switch e := expression.(type) {
+	case *model.TemplateExpression:
+		return true
+	case *model.ScopeTraversalExpression:
+		parts = e.Parts
+	case *model.RelativeTraversalExpression:
+		parts = e.Parts
+	}
+	return len(parts) > 1 && slices.ContainsFunc(parts[:len(parts)-1], func(part model.Traversable) bool {
+		t := pcl.UnwrapOption(model.ResolveOutputs(model.GetTraversableType(part)))
+		_, isMap := t.(*model.MapType)
+		_, isObject := t.(*model.ObjectType)
+		_, isProviders := pcl.GetSchemaForType(t)
+		return isMap || (isObject && !isProviders)
+	})
+}
+
+// checkNames refuses a resource's name that needs an escape, which TypeScript's and Python's generators leave out.
+func checkNames(bound *pcl.Program) error {
+	for _, resource := range resourcesOf(bound) {
+		special := `"\`
+		if rangeOf(resource) != nil {
+			special += "`{}"
+		}
+		if strings.ContainsFunc(resource.LogicalName(), func(r rune) bool { return !unicode.IsGraphic(r) || strings.ContainsRune(special, r) }) {
+			return cannotWrite(fmt.Sprintf("the name %q", resource.LogicalName()))
+		}
+	}
+	return nil
+}
+
+func resourcesOf(bound *pcl.Program) (resources []*pcl.Resource) {
+	for _, node := range bound.Nodes {
+		if resource, ok := node.(*pcl.Resource); ok {
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+// rangeOf returns what a resource is repeated by, or nil.
+func rangeOf(resource *pcl.Resource) model.Expression {
+	if resource.Options == nil {
+		return nil
+	}
+	return resource.Options.Range
+}
+
+func isComparison(e *model.BinaryOpExpression) bool {
+	return e.Operation.Type == cty.Bool && e.Operation != hclsyntax.OpLogicalAnd && e.Operation != hclsyntax.OpLogicalOr
+}
+
 // checkUnsecret refuses a call that TypeScript's and Python's libraries take only for an output.
 func checkUnsecret(bound *pcl.Program) (err error) {
 	visit(bound, func(expression model.Expression) {
 		if call, ok := expression.(*model.FunctionCallExpression); ok && call.Name == "unsecret" && !model.ContainsOutputs(call.Args[0].Type()) {
-			err = &Refusal{Reason: "Pulumi's generator cannot write it", Detail: "nonsensitive of a value that is no output"}
+			err = cannotWrite("nonsensitive of a value that is no output")
 		}
 	})
 	return err
@@ -102,14 +226,16 @@ func checkUnsecret(bound *pcl.Program) (err error) {
 // prepareTypeScript makes up for a generator that escapes nothing in a template, and drops dollar signs from a text of
 // several lines.
 func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
-	if err := checkUnsecret(bound); err != nil {
+	retypeLengths(bound)
+	if err := cmp.Or(checkUnsecret(bound), checkEventuals(bound, TypeScript), checkNames(bound)); err != nil {
 		return nil, err
 	}
 	s := &standIns{source: source}
-	readsOptional := readsOptionalList(bound)
+	readsOptional, encodesNull := readsOptionalList(bound), encodesChosenNull(bound)
 	hide := strings.NewReplacer(
 		".join(", s.standIn(".join("), ".map(", s.standIn(".map("), ".filter(", s.standIn(".filter("), ".length", s.standIn(".length"),
 		`\`, s.standIn(`\\`), "`", s.standIn("\\`"), "${", s.standIn(`\${`), "$", s.standIn("$"), "\r", s.standIn(`\r`), "?.", s.standIn("?."),
+		" null", s.standIn(" null"),
 	)
 	visit(bound, func(expression model.Expression) { editText(expression, hide.Replace) })
 	return func(text string) (string, error) {
@@ -118,6 +244,12 @@ func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func
 		if readsOptional {
 			text = typeScriptListMember.ReplaceAllString(text, "$1!$2")
 		}
+		// An optional input takes undefined, and not null.
+		if !encodesNull {
+			text = strings.NewReplacer(" ? null : ", " ? undefined : ", " : null", " : undefined").Replace(text)
+		}
+		// The members of a setting are not optional.
+		text = typeScriptSettingType.ReplaceAllStringFunc(text, strings.NewReplacer("?: ", ": ").Replace)
 		// The generator's helper would change a file that is not text.
 		text = strings.ReplaceAll(text, "Buffer.from(fs.readFileSync(path, 'binary'))", "fs.readFileSync(path)")
 		// A setting of false or 0 must not give way to the default.
@@ -130,13 +262,25 @@ var pythonWholeFloat = regexp.MustCompile(`\bfloat\((-?\d+)\)`)
 
 // preparePython makes up for a generator that escapes nothing in a text of several lines.
 func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(string) (string, error), err error) {
-	if err := checkUnsecret(bound); err != nil {
+	retypeLengths(bound)
+	if err := cmp.Or(checkUnsecret(bound), checkEventuals(bound, Python), checkNames(bound), checkRanges(bound), checkPython(bound)); err != nil {
 		return nil, err
+	}
+	for _, setting := range bound.ConfigVariables() {
+		// The generator leaves a secret's default plain, and then uses it as an output.
+		if value := setting.DefaultValue; setting.Secret && value != nil {
+			setting.DefaultValue = &model.FunctionCallExpression{Name: "secret", Args: []model.Expression{value}, Signature: model.StaticFunctionSignature{
+				Parameters: []model.Parameter{{Name: "value", Type: value.Type()}}, ReturnType: model.NewOutputType(value.Type()),
+			}}
+		}
 	}
 	s := &standIns{source: source}
 	quote := s.standIn(`\"`)
-	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("))
+	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("), "true", s.standIn("true"))
+	hasLogic := false
 	visit(bound, func(expression model.Expression) {
+		_, isOperation := expression.(*model.BinaryOpExpression)
+		hasLogic = hasLogic || isOperation || isChoice(expression)
 		editText(expression, hide.Replace)
 		if template, ok := expression.(*model.TemplateExpression); ok && len(template.Parts) > 0 {
 			editText(template.Parts[len(template.Parts)-1], func(text string) string {
@@ -150,7 +294,11 @@ func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(str
 	return func(text string) (string, error) {
 		// The generator writes this after a plain number too, and with no parentheses.
 		if strings.Contains(text, ".apply(lambda x: int(x))") && !strings.Contains(source, "lambda x") {
-			return "", &Refusal{Reason: "Pulumi's generator cannot write it", Detail: "a computed index"}
+			return "", cannotWrite("a computed index")
+		}
+		// The generator takes an optional bool for a string.
+		if hasLogic {
+			text = strings.NewReplacer(` == "true"`, "", ` == 'true'`, "").Replace(text)
 		}
 		text = pythonWholeFloat.ReplaceAllString(text, "$1")
 		// The generator's helpers would fail on a file that is not text.

@@ -76,14 +76,13 @@ func Template(pieces []Piece) Expr {
 // Map is Object for keys that may be any text. YAML takes a key that starts with "fn::" for a call, so there such a key
 // comes from a variable.
 func (b *Builder) Map(entries []Property, language Language) Expr {
-	isCall := func(entry Property) bool { return strings.HasPrefix(strings.ToLower(entry.Name), "fn::") }
-	if language != YAML || !slices.ContainsFunc(entries, isCall) {
+	if language != YAML || !slices.ContainsFunc(entries, func(entry Property) bool { return isCall(entry.Name) }) {
 		return Object(entries)
 	}
 	var out strings.Builder
 	for _, entry := range entries {
 		key := String(entry.Name)
-		if isCall(entry) {
+		if isCall(entry.Name) {
 			variable := b.Identifier(entry.Name + " key")
 			b.AddLocal(variable, key)
 			key = Expr(`"${` + variable + `}"`)

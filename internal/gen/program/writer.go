@@ -94,6 +94,9 @@ func (w *Writer) Write(source string, language Language) (text string, err error
 	}
 	// A generator rewrites the program that it is given, so each gets one of its own.
 	bound, err := w.bind(source)
+	if err == nil && needsOutputCalls(bound, language) {
+		bound, err = w.bind(source, pcl.PreferOutputVersionedInvokes)
+	}
 	if err != nil {
 		return "", refusal("it does not fit the package's schema", err)
 	}
@@ -109,10 +112,14 @@ func (w *Writer) Write(source string, language Language) (text string, err error
 	if err != nil {
 		return "", refusal("Pulumi's generator cannot write it", err)
 	}
-	return finish(string(files[generator.file]))
+	text = string(files[generator.file])
+	if err := checkCallbacks(text, source); err != nil {
+		return "", err
+	}
+	return finish(text)
 }
 
-func (w *Writer) bind(source string) (*pcl.Program, error) {
+func (w *Writer) bind(source string, options ...pcl.BindOption) (*pcl.Program, error) {
 	parser := syntax.NewParser()
 	if err := parser.ParseFile(strings.NewReader(source), "main.pp"); err != nil {
 		return nil, err
@@ -120,7 +127,7 @@ func (w *Writer) bind(source string) (*pcl.Program, error) {
 	if parser.Diagnostics.HasErrors() {
 		return nil, parser.Diagnostics
 	}
-	bound, diagnostics, err := pcl.BindProgram(parser.Files, w.packages, pcl.Cache(w.cache))
+	bound, diagnostics, err := pcl.BindProgram(parser.Files, w.packages, append(options, pcl.Cache(w.cache))...)
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Severity == hcl.DiagError {
 			return nil, hcl.Diagnostics{diagnostic}

@@ -30,6 +30,9 @@ func (*Writer) prepareYAML(bound *pcl.Program, source string) (finish func(strin
 		}
 	}
 	visit(bound, func(expression model.Expression) {
+		if object, ok := expression.(*model.ObjectConsExpression); ok && slices.ContainsFunc(object.Items, hasCallAsKey) {
+			err = &Refusal{Reason: "YAML would take a map's key for a call"}
+		}
 		editText(expression, func(text string) string {
 			if needsQuotes(text) {
 				text = string(control) + text
@@ -37,12 +40,8 @@ func (*Writer) prepareYAML(bound *pcl.Program, source string) (finish func(strin
 			return escapeDollars(text)
 		})
 	})
-	for _, node := range bound.Nodes {
-		resource, ok := node.(*pcl.Resource)
-		if !ok {
-			continue
-		}
-		if resource.Options != nil && resource.Options.Range != nil {
+	for _, resource := range resourcesOf(bound) {
+		if rangeOf(resource) != nil {
 			return nil, &Refusal{Reason: "YAML has no loops", Detail: resource.LogicalName()}
 		}
 		for _, input := range resource.Inputs {
@@ -53,8 +52,12 @@ func (*Writer) prepareYAML(bound *pcl.Program, source string) (finish func(strin
 	}
 	return func(text string) (string, error) {
 		return strings.ReplaceAll(text, fmt.Sprintf(`\x%X`, control), ""), nil
-	}, nil
+	}, err
 }
+
+func hasCallAsKey(item model.ObjectConsItem) bool { return isCall(pcl.LiteralValueString(item.Key)) }
+
+func isCall(key string) bool { return strings.HasPrefix(strings.ToLower(key), "fn::") }
 
 // needsQuotes reports whether the generator would write a text so that it is read as another value, such as null, or
 // as a block whose white space at either end is easily lost.
