@@ -62,6 +62,8 @@ The following arguments are supported:
 * ´peer´ - (Optional) A peer.
   * ´address´ - (Required) The peer's address.
 
+* ´spare´ - One or more ´route´ blocks as defined below.
+
 The ´route´ and ´backup´ blocks support:
 
 * ´name´ - The route's name.
@@ -128,7 +130,7 @@ func TestFieldsAreFoundUnderTheirBlocks(t *testing.T) {
 		handWritten: {
 			"name": "The router's\nname.", "kind": "One of:\n* fast\n* slow", "peer.address": "The peer's address.",
 			"route.name": "The route's name.", "backup.name": "The route's name.", "route.health_check.name": "The check's name.",
-			"route.state": "The route's state.", "peer.name": "", "address": "", "create": "",
+			"route.state": "The route's state.", "spare.name": "The route's name.", "peer.name": "", "address": "", "create": "",
 			"image": "(Required if `kind` is empty) The image.\n\n> **Note:** It must exist.",
 		},
 		generated: {
@@ -244,6 +246,7 @@ func TestTheAuthorsControls(t *testing.T) {
 
 func TestImportsBecomePulumis(t *testing.T) {
 	const command = "```sh\n$ pulumi import acme:index:Router "
+	const identity = "### Identity Schema\n\n#### Required\n\n* "
 	block := func(id string) string {
 		return "```terraform\nimport {\n  to = acme_router.r\n  id = \"" + id + "\"\n}\n```\n"
 	}
@@ -251,6 +254,15 @@ func TestImportsBecomePulumis(t *testing.T) {
 		"```shell\n# By name.\nterraform import acme_router.r a/b\n```\n":     "```sh\n# By name.\n$ pulumi import acme:index:Router r a/b\n```\n",
 		"```\n% terraform import 'module.m.acme_router.r[0]' \"a b\"\n```\n":  command + "r \"a b\"\n```\n",
 		"Run `terraform import acme_router.r 1`, as `terraform import` says.": "Run `pulumi import acme:index:Router r 1`, as `pulumi import` says.",
+		"In Terraform v1.5.0 and later, use an `import` block to import routers by `name`. For example:\n\n" + block("1") +
+			"\nUsing `terraform import`:\n\n```console\n% terraform import acme_router.r 1\n```\n": "Using `pulumi import`:\n\n" + command + "r 1\n```",
+		"In Terraform v1.5.0 and later, use an `import` block to import routers. For example:\n\n" +
+			strings.Replace(block("1"), "acme", `module.m["a"].acme`, 1): "Use `pulumi import` to import routers, for example:\n\n" + command + "r 1\n```\n",
+		"In Terraform v1.12.0 and later, the `import` block can be used with the `identity` attribute. For example:\n\n" +
+			strings.Replace(block("1"), `id = "1"`, `identity = { router_name = "<a>" }`, 1) + "\n" + identity +
+			"`router_name` A.\n\nB.\n\n* `b_c`": "`pulumi import` can be used with the identity as JSON, for example:\n\n" +
+			command + `r '{"router_name":"<a>"}'` + "\n```\n\n" + identity + "`\"router_name\"` A.\n\nB.\n\n* `b_c`",
+		strings.Replace(block("1"), `"1"`, "jsonencode({ a = 1 })", 1) + "```sh\ntofu import acme_router.r '{\"a\": 1}'\n```\n": command + "r '{\"a\": 1}'\n```",
 		block("it's $(x)"): command + `r 'it'\''s $(x)'` + "\n```\n",
 		"With a block:\n\n" + block("1") + "\nOr:\n\n```console\n% terraform import acme_router.r 1\n```\n": "Or:\n\n" + command + "r 1\n```",
 	} {
@@ -267,11 +279,12 @@ func TestAnExampleThatIsLeftOutTakesItsIntroduction(t *testing.T) {
 func TestRename(t *testing.T) {
 	names := map[string]string{"rule": "rules", "name_prefix": "namePrefix", "acme_router": "acme.Router"}
 	for text, want := range map[string]string{
-		"A rule: `rule`, `rule.0.name_prefix`.":       "A rule: `rules`, `rules.0.namePrefix`.",
-		"Conflicts with name_prefix. See acme_router": "Conflicts with namePrefix. See acme.Router",
-		"`other_value`, `x.rule`, `rule = 1`":         "`other_value`, `x.rule`, `rule = 1`",
-		`"name_prefix" at https://x.test/name_prefix`: `"name_prefix" at https://x.test/name_prefix`,
-		"/etc/name_prefix\n```\nname_prefix\n```":     "/etc/name_prefix\n```\nname_prefix\n```",
+		"A rule: `rule`, `rule.0.name_prefix`.":                      "A rule: `rules`, `rules.0.namePrefix`.",
+		"Conflicts with name_prefix. See acme_router":                "Conflicts with namePrefix. See acme.Router",
+		"Valid values are `a`, `rule` or `name_prefix`. See `rule`.": "Valid values are `a`, `rule` or `name_prefix`. See `rules`.",
+		"`other_value`, `x.rule`, `rule = 1`":                        "`other_value`, `x.rule`, `rule = 1`",
+		`"name_prefix" at https://x.test/name_prefix`:                `"name_prefix" at https://x.test/name_prefix`,
+		"/etc/name_prefix\n```\nname_prefix\n```":                    "/etc/name_prefix\n```\nname_prefix\n```",
 	} {
 		assert.Equal(t, want, Rename(text, func(word string) string { return names[word] }))
 	}

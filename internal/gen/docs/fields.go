@@ -27,7 +27,21 @@ type fieldEntry struct {
 
 // Field returns the entry for a field of the block at a path of Terraform names. Pages often name a block by its last
 // name alone, so the entry whose scope matches the most of the path's end is taken. Of equals, the preferred part wins.
+//
+// A page may also list a block's fields under another name, which the block's own entry then gives.
 func (p Page) Field(block []string, name string, preferred Part) Entry {
+	entry := p.listedField(block, name, preferred)
+	if last := len(block) - 1; last >= 0 && entry == (Entry{}) {
+		if other := describedAs.FindStringSubmatch(p.Field(block[:last], block[last], preferred).Description); other != nil {
+			return p.listedField(append(block[:last:last], other[1]), name, preferred)
+		}
+	}
+	return entry
+}
+
+var describedAs = regexp.MustCompile("^[^.`]*`(\\w+)` (?:blocks?|objects?) (?:as )?(?:defined|documented|detailed|described) (?:below|above)")
+
+func (p Page) listedField(block []string, name string, preferred Part) Entry {
 	var best Entry
 	bestRank := -1
 	for _, entry := range p.fields[name] {

@@ -1,7 +1,9 @@
 package docs
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
 var (
@@ -17,6 +21,11 @@ var (
 	commandPrompt = regexp.MustCompile(`(?m)^[ \t]*(?:[$%>] *)?pulumi import `)
 	// The authors of published packages write these for a generator that rewrites them.
 	handWrittenImport = strings.NewReplacer("<break>```", "```", "<break>\n", "\n", "<break>", "\n", "$ import ", "$ pulumi import ")
+	// blockSentence matches the start of a paragraph that introduces an import block.
+	blockSentence     = regexp.MustCompile("(?m)^In (?:Terraform|OpenTofu) v?[\\d.]+ (?:and|or) later, (use an|the|you can use an) `?import`? block(.*)")
+	blockWords        = strings.NewReplacer(". For example:", ", for example:", "the `id` attribute", "the ID", "the `identity` attribute", "the identity as JSON")
+	identitySection   = regexp.MustCompile(`(?m)^#{3,} Identity Schema\n(?:\n|(?:#{4,} (?:Required|Optional)|[*-] .*| .*)(?:\n|$))*`)
+	identityAttribute = regexp.MustCompile("(?m)^([*-] `)(\\w+)`")
 	shells            = []string{"", "sh", "shell", "bash", "console", "zsh", "shell-session"}
 )
 
@@ -33,23 +42,24 @@ func RewriteImports(markdown string, tokenOf func(terraformName string) string) 
 		return importCommand.ReplaceAllStringFunc(text, func(found string) string {
 			match := importCommand.FindStringSubmatch(found)
 			if !strings.Contains(match[1], "_") && match[2] == "" {
-				return strings.Replace(found, "terraform", "pulumi", 1)
+				return "pulumi" + found[strings.IndexByte(found, ' '):]
 			}
 			return command(match[1], match[2])
 		})
 	}
+	markdown = editProse(markdown, rewriteBlockProse)
 	// Pages often give one ID both as a block and as a command.
 	commands := map[string]bool{}
 	for line := range strings.Lines(markdown) {
 		if span := importCommand.FindStringIndex(line); span != nil {
-			commands[strings.Trim(line[span[1]:], " \n'\"")] = true
+			commands[idKey(strings.Trim(line[span[1]:], " \n'\""))] = true
 		}
 	}
 	markdown = replaceFences(markdown, func(f fence) (string, bool) {
 		if blocks := importBlocks(f); len(blocks) > 0 {
 			var lines string
 			for _, block := range blocks {
-				if block.id != "" && !commands[block.id] {
+				if block.id != "" && !commands[idKey(block.id)] {
 					lines += "$ " + command(block.terraformName, block.name) + " " + ShellWord(block.id) + "\n"
 				}
 			}
@@ -69,7 +79,37 @@ func RewriteImports(markdown string, tokenOf func(terraformName string) string) 
 	})
 }
 
-// importBlock is an import block. Its id is empty if it is not a constant, or if the block gives an identity.
+// rewriteBlockProse makes what a page says of import blocks true of the commands that take their place.
+func rewriteBlockProse(text string) string {
+	if !strings.Contains(text, " later, ") && !strings.Contains(text, "Identity Schema") {
+		return text
+	}
+	text = blockSentence.ReplaceAllStringFunc(text, func(sentence string) string {
+		match := blockSentence.FindStringSubmatch(sentence)
+		if match[1] == "the" {
+			return "`pulumi import`" + blockWords.Replace(match[2])
+		}
+		return "Use `pulumi import`" + blockWords.Replace(match[2])
+	})
+	// An identity keeps Terraform's names, so they are shown as the keys of JSON that they are.
+	return identitySection.ReplaceAllStringFunc(text, func(section string) string {
+		return identityAttribute.ReplaceAllString(section, "$1\"$2\"`")
+	})
+}
+
+// idKey is equal for two IDs that differ only in the spaces of their JSON.
+func idKey(id string) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(id)) != nil {
+		return id
+	}
+	return compact.String()
+}
+
+// modulePath matches the modules before a resource's type, and an instance's key.
+var modulePath = regexp.MustCompile(`^(module\.[\w-]+(\[[^\]]*\])?\.)+|\[.*`)
+
+// importBlock is an import block. Its id is the JSON of an identity, and is empty if it is not a constant.
 type importBlock struct{ terraformName, name, id string }
 
 func importBlocks(f fence) (blocks []importBlock) {
@@ -81,21 +121,35 @@ func importBlocks(f fence) (blocks []importBlock) {
 		return nil
 	}
 	for _, block := range file.Body.(*hclsyntax.Body).Blocks {
-		to, id := block.Body.Attributes["to"], block.Body.Attributes["id"]
+		to, id := block.Body.Attributes["to"], cmp.Or(block.Body.Attributes["id"], block.Body.Attributes["identity"])
 		if block.Type != "import" || to == nil {
 			continue
 		}
 		var found importBlock
-		address, _, _ := strings.Cut(string(to.Expr.Range().SliceBytes(file.Bytes)), "[")
+		address := modulePath.ReplaceAllString(string(to.Expr.Range().SliceBytes(file.Bytes)), "")
 		found.terraformName, found.name, _ = strings.Cut(address, ".")
 		if id != nil {
-			if value, diagnostics := id.Expr.Value(nil); !diagnostics.HasErrors() && value.Type() == cty.String && !value.IsNull() {
-				found.id = value.AsString()
-			}
+			found.id = constantID(id.Expr)
 		}
 		blocks = append(blocks, found)
 	}
 	return blocks
+}
+
+func constantID(expression hcl.Expression) string {
+	value, diagnostics := expression.Value(&hcl.EvalContext{Functions: map[string]function.Function{"jsonencode": stdlib.JSONEncodeFunc}})
+	if diagnostics.HasErrors() || value.IsNull() {
+		return ""
+	}
+	if value.Type() == cty.String {
+		return value.AsString()
+	}
+	encoded, err := stdlib.JSONEncode(value)
+	if err != nil {
+		return ""
+	}
+	// A page's placeholders are often in angle brackets.
+	return strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">").Replace(encoded.AsString())
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:@,=+-]+$`)

@@ -13,7 +13,7 @@ import (
 )
 
 // camelMention is like mention, for Pulumi's names. It also steps over HTML tags and shortcodes.
-var camelMention = regexp.MustCompile("`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|<[^<>\n]*>|\\{\\{.*?\\}\\}|[\\w./:-]*[a-z0-9][A-Z][\\w./-]*")
+var camelMention = regexp.MustCompile(valueList + "`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|<[^<>\n]*>|\\{\\{.*?\\}\\}|[\\w./:-]*[a-z0-9][A-Z][\\w./-]*")
 
 // LinkNames turns each name of a property or a function in the schema's descriptions into a reference, which Pulumi's
 // generators write in their own language's way. A name of one word needs none.

@@ -6,9 +6,12 @@ import (
 	"unicode"
 )
 
-// mention matches what Rename must look at in prose, or step over whole: a code span, a quoted value, a URL or link
-// target, and a word or path.
-var mention = regexp.MustCompile("`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|[\\w./-]*_[\\w./-]*")
+// valueList matches a list of a field's values, which are no names even where a field has the same one.
+const valueList = "(?:[Pp]ossible|[Vv]alid|[Aa]llowed|[Ss]upported|[Aa]ccepted) values?(?: are| is| includes?|:)(?:(?:[\\s,:]|and|or)*`[^`\n]+`)+|"
+
+// mention matches what Rename must look at in prose, or step over whole: a list of values, a code span, a quoted value,
+// a URL or link target, and a word or path.
+var mention = regexp.MustCompile(valueList + "`[^`\n]+`|\"[^\"\n]*\"|\\w+://\\S+|\\]\\([^)]*\\)|[\\w./-]*_[\\w./-]*")
 
 var dottedNames = regexp.MustCompile(`^[A-Za-z_]\w*(\.(\w+|\*))*$`)
 
