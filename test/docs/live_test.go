@@ -23,9 +23,9 @@ func TestLiveTheExamplesOfABinaryDoWhatTheirHCLDoes(t *testing.T) {
 	p := livetest.NewProject(t, env...)
 
 	added := p.AddPackage(plugin, binary, "--docs", pages)
-	assert.Contains(t, added.Stdout+added.Stderr, "Converted 5 of 5 examples")
+	assert.Contains(t, added.Stdout+added.Stderr, "Converted 6 of 6 examples")
 	examples := yamlExamples(parseSchema(t, p.Run("package", "get-schema", plugin, "--", binary, "--docs", pages).Stdout), "")
-	require.Len(t, examples, 4, "all but the loops over settings, which YAML lacks")
+	require.Len(t, examples, 5, "all but the loops over settings, which YAML lacks")
 
 	require.NoError(t, os.RemoveAll(pages), "nothing at run time needs them")
 	o := oracle{name: "testprovider", binary: binary, env: env, project: p}

@@ -16,10 +16,13 @@ const (
 
 var topLevelBlock = regexp.MustCompile(`(?m)^\s*((resource|data|ephemeral|provider|variable|output) +"|(import|terraform|locals) +\{)`)
 
-// isHCL goes by the look of the code if the fence names no language.
+var memberBlock = regexp.MustCompile(`(?m)^(resource|data) +"\w+" +"[\w-]+" *\{`)
+
+// isHCL goes by the look of the code if the fence names no language, or one that old pages use for its colours.
 func (f fence) isHCL() bool {
 	return slices.Contains([]string{"hcl", "terraform", "tf", "hcl-terraform", "tofu"}, f.language) ||
-		(f.language == "" && topLevelBlock.MatchString(f.code))
+		(f.language == "" && topLevelBlock.MatchString(f.code)) ||
+		(slices.Contains([]string{"js", "javascript", "json", "ruby", "text"}, f.language) && memberBlock.MatchString(f.code))
 }
 
 // ReplaceHCL puts the Markdown that convert returns in the place of each HCL example. An example for which it returns
@@ -57,6 +60,8 @@ func replaceFences(markdown string, replace func(fence) (replacement string, rep
 			out.WriteString(markdown[from:f.start] + d.indented(f, replacement))
 		case before != nil && before.Parent() == d.root && before.Kind() == ast.KindParagraph && leadsIn(d.text(before)):
 			out.WriteString(markdown[from:d.start(before)])
+		case strings.HasSuffix(strings.TrimSpace(markdown[from:f.start]), ". For example:"):
+			out.WriteString(strings.TrimSuffix(strings.TrimRight(markdown[from:f.start], " \n"), " For example:") + "\n")
 		default:
 			out.WriteString(markdown[from:f.start])
 		}

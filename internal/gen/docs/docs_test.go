@@ -116,7 +116,7 @@ A router.
 
 Optional:
 
-- ´name´ (String) The hop's name.
+- **name** (String) The hop's name.
 
 ### Nested Schema for ´backup.hop´
 
@@ -263,6 +263,7 @@ func TestImportsBecomePulumis(t *testing.T) {
 			"`router_name` A.\n\nB.\n\n* `b_c`": "`pulumi import` can be used with the identity as JSON, for example:\n\n" +
 			command + `r '{"router_name":"<a>"}'` + "\n```\n\n" + identity + "`\"router_name\"` A.\n\nB.\n\n* `b_c`",
 		strings.Replace(block("1"), `"1"`, "jsonencode({ a = 1 })", 1) + "```sh\ntofu import acme_router.r '{\"a\": 1}'\n```\n": command + "r '{\"a\": 1}'\n```",
+		"```\nterraform import \\\n  -var-file x.tfvars -lock=false 'module.m[1].acme_router.r[\"a b\"]' 1\n```\n":              command + "r 1\n```\n",
 		block("it's $(x)"): command + `r 'it'\''s $(x)'` + "\n```\n",
 		"With a block:\n\n" + block("1") + "\nOr:\n\n```console\n% terraform import acme_router.r 1\n```\n": "Or:\n\n" + command + "r 1\n```",
 	} {
@@ -274,6 +275,15 @@ func TestAnExampleThatIsLeftOutTakesItsIntroduction(t *testing.T) {
 	const page = "Intro.\n\n## Examples\n\n### Bad\n\nLike this:\n\n```hcl\nbad\n```\n\n### Good\n\n1. First\n\n   ```tf\n   good\n   ```\n\n```json\n{}\n```\n"
 	converted := ReplaceHCL(page, func(code string) string { return map[string]string{"good\n": "```go\nbetter\n```\n"}[code] })
 	assert.Equal(t, "Intro.\n\n## Examples\n\n### Good\n\n1. First\n\n   ```go\n   better\n   ```\n\n```json\n{}\n```", converted)
+}
+
+func TestAnExampleIsKnownByItsLook(t *testing.T) {
+	const page = "Indented:\n\n    resource \"a_b\" \"c\" {\n      d = 1\n    }\n\nIt is bad. For example:\n\n" +
+		"```js\ndata \"a_b\" \"bad\" {}\n```\n\n```js\nimport { a } from \"b\"\n```"
+	converted := ReplaceHCL(Parse([]byte(page)).Description, func(code string) string {
+		return map[string]string{"resource \"a_b\" \"c\" {\n  d = 1\n}\n": "Good.\n"}[code]
+	})
+	assert.Equal(t, "Indented:\n\nGood.\n\nIt is bad.\n\n```js\nimport { a } from \"b\"\n```", converted)
 }
 
 func TestRename(t *testing.T) {

@@ -106,6 +106,9 @@ func (s section) hasFields() bool {
 	})
 }
 
+// boldName matches a field's name as early versions of tfplugindocs wrote it.
+var boldName = regexp.MustCompile(`^\*\*([a-z_][a-z0-9_]*)\*\*( (?:- )?\([A-Z])`)
+
 // itemText returns a list item's Markdown, without its marker and indentation.
 func (d *document) itemText(node ast.Node) string {
 	item, ok := node.(*ast.ListItem)
@@ -117,7 +120,7 @@ func (d *document) itemText(node ast.Node) string {
 	text := strings.TrimLeft(strings.TrimLeft(marked, "0123456789")[min(1, len(marked)):], " \t")
 	width := len(first) - len(text)
 	var out strings.Builder
-	out.WriteString(text + "\n")
+	out.WriteString(boldName.ReplaceAllString(text, "`$1`$2") + "\n")
 	for line := range strings.Lines(rest) {
 		out.WriteString(line[min(width, len(line)-len(strings.TrimLeft(line, " "))):])
 	}

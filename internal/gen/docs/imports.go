@@ -15,9 +15,14 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
+// gap matches the space between a command's words, which may go on in the next line.
+const gap = `(?: +\\\n *| +)`
+
 var (
 	// importCommand matches up to the ID. Its groups are the resource's type and its name.
-	importCommand = regexp.MustCompile(`\b(?:terraform|tofu) +import +(?:-\S+ +)*['"]?(?:module\.[\w-]+\.)*([\w-]+)(?:\.([\w-]+))?[^\s` + "`" + `]*`)
+	importCommand = regexp.MustCompile(`\b(?:terraform|tofu) +import` + gap +
+		`(?:-(?:var|var-file|config|state|provider)` + gap + `\S+` + gap + `|-\S+` + gap + `)*` +
+		`['"]?(?:module\.[\w-]+(?:\[[^\]\n]*\])?\.)*([\w-]+)(?:\.([\w-]+))?(?:\[[^\]\n]*\]|[^\s` + "`" + `])*`)
 	commandPrompt = regexp.MustCompile(`(?m)^[ \t]*(?:[$%>] *)?pulumi import `)
 	// The authors of published packages write these for a generator that rewrites them.
 	handWrittenImport = strings.NewReplacer("<break>```", "```", "<break>\n", "\n", "<break>", "\n", "$ import ", "$ pulumi import ")
@@ -50,10 +55,9 @@ func RewriteImports(markdown string, tokenOf func(terraformName string) string) 
 	markdown = editProse(markdown, rewriteBlockProse)
 	// Pages often give one ID both as a block and as a command.
 	commands := map[string]bool{}
-	for line := range strings.Lines(markdown) {
-		if span := importCommand.FindStringIndex(line); span != nil {
-			commands[idKey(strings.Trim(line[span[1]:], " \n'\""))] = true
-		}
+	for _, span := range importCommand.FindAllStringIndex(markdown, -1) {
+		id, _, _ := strings.Cut(markdown[span[1]:], "\n")
+		commands[idKey(strings.Trim(id, " '\""))] = true
 	}
 	markdown = replaceFences(markdown, func(f fence) (string, bool) {
 		if blocks := importBlocks(f); len(blocks) > 0 {

@@ -81,13 +81,17 @@ func isInvisible(block string) bool {
 	return invisibleHTML.MatchString(block) && !strings.Contains(block, "PulumiCodeChooser")
 }
 
-// markdown returns the section's heading and blocks.
+// markdown returns the section's heading and blocks. An indented example gets a fence.
 func (s section) markdown() (blocks []string) {
 	if s.level > 0 {
 		blocks = append(blocks, strings.Repeat("#", s.level)+" "+oneLine(s.title))
 	}
 	for _, block := range s.blocks {
-		blocks = append(blocks, s.raw(block))
+		if block.Kind() == ast.KindCodeBlock && memberBlock.MatchString(s.text(block)) {
+			blocks = append(blocks, strings.TrimSpace(Fenced("hcl", s.text(block))))
+		} else {
+			blocks = append(blocks, s.raw(block))
+		}
 	}
 	return blocks
 }
