@@ -40,7 +40,8 @@ func TestOutputsAndSettingsKeepTheirMeaning(t *testing.T) {
 		{program.Python, `comment = "${var.name}-${R.a.name}"`, `a.name.apply(lambda name: f"{var_name}-{name}")`},
 		{program.TypeScript, `comment = base64encode("${var.name}${R.a.name}")`, "name => Buffer.from(`${varName}${name}`)"},
 		{program.TypeScript, `comment = base64encode(local.url)`, "a.id.apply(id => Buffer.from(`https://${id}`)"},
-		{program.Python, `comment = "${local.url}/"`, `a.id.apply(lambda id: f"{f'https://{id}'}/")`},
+		{program.Python, `comment = "${local.url}/"`, `a.id.apply(lambda id: f"https://{id}/")`},
+		{program.TypeScript, `comment = "${"${var.n}$"}{x}"`, "`${n}\\${x}`"},
 		{program.TypeScript, `comment = join(",", R.many[*].id)`, "pulumi.interpolate`${many0.id},${many1.id}`"},
 		{program.Python, `comment = join(",", [for m in R.many : m.id])`, `f"{resolved_outputs['many0Id']},{resolved_outputs['many1Id']}"`},
 		{program.TypeScript, `comment = jsonencode([for m in R.many : "${m.id}/*"])`, "pulumi.interpolate`${many1.id}/*`"},
@@ -75,6 +76,7 @@ func TestADataSourceWaitsForWhatItDependsOn(t *testing.T) {
 	assert.Contains(t, example.Programs[program.TypeScript], "getDistributionOutput(")
 	assert.Contains(t, example.Programs[program.Python], "get_distribution_output(")
 	assert.Contains(t, example.Programs[program.Go], "LookupDistributionOutput(")
+	assert.Contains(t, example.Refused, program.YAML)
 }
 
 func TestWhatAGeneratorWouldWriteWrongIsLeftOut(t *testing.T) {
@@ -99,6 +101,7 @@ func TestWhatAGeneratorWouldWriteWrongIsLeftOut(t *testing.T) {
 		{program.Python, `comment = sha1(var.on ? "a" : "b")`, "the digest of a choice"},
 		{program.Python, `enabled = (var.n > 1) == var.on`, "a comparison of a comparison"},
 		{program.Python, `comment = "-${join("\n", var.paths)}"`, "inside an interpolation"},
+		{program.Python, `count = var.n; comment = "-${var.on ? "a${count.index}" : "b"}"`, "inside an interpolation"},
 		{program.Python, `comment = var.ratio`, "a decimal point"},
 		{program.YAML, `tags = { "Fn::Sub" = "x" }`, "for a call"},
 	} {

@@ -153,7 +153,7 @@ func (m *module) instance(block memberBlock, name string, in scope, over Expr) (
 	if err != nil {
 		return null, err
 	}
-	options, err := m.options(block, in)
+	options, err := m.options(block, inputs, in)
 	if err != nil {
 		return null, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // options turns a block's meta-arguments into Pulumi's options.
-func (m *module) options(block memberBlock, in scope) ([]Property, error) {
+func (m *module) options(block memberBlock, inputs []Property, in scope) ([]Property, error) {
 	var options []Property
 	provider, err := m.providerOf(block)
 	if err != nil {
@@ -25,6 +25,10 @@ func (m *module) options(block memberBlock, in scope) ([]Property, error) {
 		dependencies, err := m.dependencies(attribute.Expr)
 		if err != nil {
 			return nil, within("depends_on", err)
+		}
+		isUnused := func(name string) bool { return !slices.Contains(identifiersIn(string(Object(inputs))), name) }
+		if block.category != tfshim.Resources && slices.ContainsFunc(identifiersIn(string(dependencies)), isUnused) {
+			m.unfit[YAML] = "YAML calls a function without waiting for its dependsOn"
 		}
 		if dependencies != "" {
 			options = append(options, Property{"dependsOn", dependencies})

@@ -29,15 +29,30 @@ func visit(bound *pcl.Program, f func(model.Expression)) {
 	}
 }
 
-// inlineTexts writes each ${"text"} in a template as the text itself.
+// inlineTexts writes each ${"text"} in a template as the text itself. Texts that meet are joined, so that they are
+// escaped as one.
 func inlineTexts(expression model.Expression) {
-	if template, ok := expression.(*model.TemplateExpression); ok {
-		for i, part := range template.Parts {
-			if inner, ok := part.(*model.TemplateExpression); ok && len(inner.Parts) == 1 {
-				template.Parts[i] = inner.Parts[0]
+	template, ok := expression.(*model.TemplateExpression)
+	if !ok {
+		return
+	}
+	var parts []model.Expression
+	for _, outer := range template.Parts {
+		pieces := []model.Expression{outer}
+		if inner, ok := outer.(*model.TemplateExpression); ok {
+			pieces = inner.Parts
+		}
+		for _, piece := range pieces {
+			if literal, isText := textOf(piece); isText && len(parts) > 0 {
+				if before, ok := textOf(parts[len(parts)-1]); ok {
+					parts[len(parts)-1] = &model.LiteralValueExpression{Value: cty.StringVal(before.Value.AsString() + literal.Value.AsString())}
+					continue
+				}
 			}
+			parts = append(parts, piece)
 		}
 	}
+	template.Parts = parts
 }
 
 func textOf(expression model.Expression) (*model.LiteralValueExpression, bool) {
@@ -125,8 +140,8 @@ func checkPython(bound *pcl.Program) (err error) {
 			}
 		case *model.TemplateExpression:
 			for _, part := range e.Parts {
-				if _, isText := textOf(part); !isText && (contains(part, hasEscapes) || contains(part, spansLines)) {
-					err = cannotWrite("an escape or a line break inside an interpolation")
+				if _, isText := textOf(part); !isText && (contains(part, hasEscapes) || contains(part, spansLines) || contains(part, reusesQuotes)) {
+					err = cannotWrite("an escape, a quote or a line break inside an interpolation")
 				}
 			}
 		case *model.ForExpression:
@@ -147,6 +162,15 @@ func spansLines(expression model.Expression) bool {
 	list, isList := expression.(*model.TupleConsExpression)
 	_, isObject := expression.(*model.ObjectConsExpression)
 	return isObject || (isList && len(list.Expressions) > 1)
+}
+
+// reusesQuotes reports whether a template reads an output or a range, which Python's generator does by a quoted key.
+func reusesQuotes(expression model.Expression) bool {
+	_, isTemplate := expression.(*model.TemplateExpression)
+	return isTemplate && contains(expression, func(e model.Expression) bool {
+		name, ok := e.(*model.ScopeTraversalExpression)
+		return ok && (name.RootName == "range" || model.ContainsOutputs(name.Type()))
+	})
 }
 
 // checkRanges refuses a text or a map's key in a resource's range, which Python's generator would write as code.
