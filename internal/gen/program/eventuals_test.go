@@ -57,6 +57,8 @@ func TestOutputsAndSettingsKeepTheirMeaning(t *testing.T) {
 		{program.TypeScript, `comment = var.on ? "a : null" : null`, `on ? "a : null" : undefined`},
 		{program.TypeScript, `comment = jsonencode({a = var.on ? "a" : null})`, `on ? "a" : null`},
 		{program.TypeScript, `origin { host = var.user.first_name }`, "<{first_name: string}>"},
+		{program.TypeScript, `for_each = {for p in var.paths : p => p}`, "{} as Record<string, any>)"},
+		{program.TypeScript, `comment = - -var.n`, "${0 - -n}"},
 		{program.Go, `count = var.n`, `if param := cfg.GetInt("n"); cfg.Get("n") != "" {`},
 	} {
 		source := withSources(c.body)

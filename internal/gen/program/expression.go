@@ -478,6 +478,9 @@ func (m *module) operation(op *hclsyntax.Operation, in scope, expressions ...hcl
 	code := operators[op] + " " + codes[len(codes)-1]
 	if len(codes) == 2 {
 		code = codes[0] + " " + code
+	} else if op == hclsyntax.OpNegate && strings.HasPrefix(string(codes[0]), "(- ") {
+		// TypeScript would read two signs as a decrement.
+		code = "0 " + code
 	}
 	result := computed("("+code+")", op.Type)
 	result.typ.integer = op.Type == cty.Number && typ.integer && op != hclsyntax.OpDivide

@@ -259,7 +259,7 @@ func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func
 	hide := strings.NewReplacer(
 		".join(", s.standIn(".join("), ".map(", s.standIn(".map("), ".filter(", s.standIn(".filter("), ".length", s.standIn(".length"),
 		`\`, s.standIn(`\\`), "`", s.standIn("\\`"), "${", s.standIn(`\${`), "$", s.standIn("$"), "\r", s.standIn(`\r`), "?.", s.standIn("?."),
-		" null", s.standIn(" null"),
+		" null", s.standIn(" null"), "}), {})", s.standIn("}), {})"),
 	)
 	visit(bound, func(expression model.Expression) { editText(expression, hide.Replace) })
 	return func(text string) (string, error) {
@@ -272,6 +272,8 @@ func (*Writer) prepareTypeScript(bound *pcl.Program, source string) (finish func
 		if !encodesNull {
 			text = strings.NewReplacer(" ? null : ", " ? undefined : ", " : null", " : undefined").Replace(text)
 		}
+		// The values of a map that a loop makes would have no known type.
+		text = strings.ReplaceAll(text, "}), {})", "}), {} as Record<string, any>)")
 		// The members of a setting are not optional.
 		text = typeScriptSettingType.ReplaceAllStringFunc(text, strings.NewReplacer("?: ", ": ").Replace)
 		// The generator's helper would change a file that is not text.
