@@ -302,12 +302,17 @@ func (*Writer) preparePython(bound *pcl.Program, source string) (finish func(str
 	}
 	s := &standIns{source: source}
 	quote := s.standIn(`\"`)
-	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("), "true", s.standIn("true"))
-	hasLogic := false
+	hide := strings.NewReplacer(`\`, s.standIn(`\\`), `"""`, quote+quote+quote, "float(", s.standIn("float("))
+	hasLogic, trueText := false, s.standIn("true")
 	visit(bound, func(expression model.Expression) {
 		_, isOperation := expression.(*model.BinaryOpExpression)
 		hasLogic = hasLogic || isOperation || isChoice(expression)
-		editText(expression, hide.Replace)
+		editText(expression, func(text string) string {
+			if text == "true" {
+				return trueText
+			}
+			return hide.Replace(text)
+		})
 		if template, ok := expression.(*model.TemplateExpression); ok && len(template.Parts) > 0 {
 			editText(template.Parts[len(template.Parts)-1], func(text string) string {
 				if rest, found := strings.CutSuffix(text, `"`); found {
