@@ -27,7 +27,21 @@ type fieldEntry struct {
 
 // Field returns the entry for a field of the block at a path of Terraform names. Pages often name a block by its last
 // name alone, so the entry whose scope matches the most of the path's end is taken. Of equals, the preferred part wins.
+//
+// A page may also list a block's fields under another name, which the block's own entry then gives.
 func (p Page) Field(block []string, name string, preferred Part) Entry {
+	entry := p.listedField(block, name, preferred)
+	if last := len(block) - 1; last >= 0 && entry == (Entry{}) {
+		if other := describedAs.FindStringSubmatch(p.Field(block[:last], block[last], preferred).Description); other != nil {
+			return p.listedField(append(block[:last:last], other[1]), name, preferred)
+		}
+	}
+	return entry
+}
+
+var describedAs = regexp.MustCompile("^[^.`]*`(\\w+)` (?:blocks?|objects?) (?:as )?(?:defined|documented|detailed|described) (?:below|above)")
+
+func (p Page) listedField(block []string, name string, preferred Part) Entry {
 	var best Entry
 	bestRank := -1
 	for _, entry := range p.fields[name] {
@@ -92,6 +106,9 @@ func (s section) hasFields() bool {
 	})
 }
 
+// boldName matches a field's name as early versions of tfplugindocs wrote it.
+var boldName = regexp.MustCompile(`^\*\*([a-z_][a-z0-9_]*)\*\*( (?:- )?\([A-Z])`)
+
 // itemText returns a list item's Markdown, without its marker and indentation.
 func (d *document) itemText(node ast.Node) string {
 	item, ok := node.(*ast.ListItem)
@@ -103,7 +120,7 @@ func (d *document) itemText(node ast.Node) string {
 	text := strings.TrimLeft(strings.TrimLeft(marked, "0123456789")[min(1, len(marked)):], " \t")
 	width := len(first) - len(text)
 	var out strings.Builder
-	out.WriteString(text + "\n")
+	out.WriteString(boldName.ReplaceAllString(text, "`$1`$2") + "\n")
 	for line := range strings.Lines(rest) {
 		out.WriteString(line[min(width, len(line)-len(strings.TrimLeft(line, " "))):])
 	}
