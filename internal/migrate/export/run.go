@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
@@ -55,8 +54,11 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	urn := stack.Resources[0].URN
+	exported.State.ExportedFrom = fmt.Sprintf("%s/%s", urn.Project(), urn.Stack())
 	if stack.Record == nil {
-		exported.Notes = append(exported.Notes, "the project has no record of an adoption of this stack, so the state has a new lineage")
+		exported.Notes = append(exported.Notes, fmt.Sprintf("the project has no %s, so the state has a new lineage and new addresses; "+
+			"if the stack was adopted under another name, rename that file and export again", record.FileName(string(urn.Stack()))))
 	}
 	return o.write(exported)
 }
@@ -100,25 +102,16 @@ func (o Options) write(exported *Exported) error {
 	if err != nil {
 		return err
 	}
-	if err := o.refuseToLose(exported.State); err != nil {
+	if err := checkState(o.Out, exported.State); err != nil {
 		return err
 	}
 	notes := exported.Notes
 	if o.HCL != "" {
-		configuration, err := exported.HCL()
+		more, err := o.writeHCL(exported)
 		if err != nil {
 			return err
 		}
-		notes = append(notes, configuration.Notes...)
-		if err := writeFile(o.HCL, configuration.Text, 0o644); err != nil {
-			return err
-		}
-		if path := strings.TrimSuffix(o.HCL, filepath.Ext(o.HCL)) + ".auto.tfvars"; len(configuration.Secrets) > 0 {
-			if err := writeFile(path, configuration.Secrets, 0o600); err != nil {
-				return err
-			}
-			notes = append(notes, path+" holds the secrets of "+o.HCL+"; do not commit it")
-		}
+		notes = append(notes, more...)
 	}
 	if err := writeFile(o.Out, text, 0o600); err != nil {
 		return err
@@ -149,29 +142,38 @@ func (o Options) write(exported *Exported) error {
 	return err
 }
 
-// refuseToLose keeps an export from replacing a state that `tofu state push` would protect.
-func (o Options) refuseToLose(state *tfstate.State) error {
-	file, err := os.Open(o.Out)
+// writeHCL writes the configuration and its secrets, and returns the notes on them.
+func (o Options) writeHCL(exported *Exported) ([]string, error) {
+	configuration, err := exported.HCL()
 	if err != nil {
-		return nil //nolint:nilerr // there is nothing to lose, or the write will say what is wrong
+		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	if old, err := tfstate.Read(o.Out, file); err == nil && (old.Serial > state.Serial || old.Lineage != state.Lineage && old.Serial > 1) {
-		return fmt.Errorf("%s holds a newer state, or that of another estate; give --out another file", o.Out)
+	secrets, heading := strings.TrimSuffix(o.HCL, filepath.Ext(o.HCL))+".auto.tfvars", heading(exported.State)
+	hasSecrets := len(configuration.Secrets) > 0
+	areOthers := map[string]bool{}
+	for _, path := range []string{o.HCL, secrets} {
+		if areOthers[path], err = isForeign(path, heading); err != nil {
+			return nil, err
+		}
+		if areOthers[path] && (path == o.HCL || hasSecrets) {
+			return nil, fmt.Errorf("%s exists, and no export of this stack wrote it; give --hcl a new file", path)
+		}
+		if filepath.Clean(path) == filepath.Clean(o.Out) {
+			return nil, fmt.Errorf("--out and --hcl would both write %s", path)
+		}
 	}
-	return nil
-}
-
-// writeFile replaces a file in one step. The text is never readable by more people than the mode allows.
-func writeFile(path string, text []byte, mode fs.FileMode) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	heading = append(heading, "\n\n"...)
+	if err := writeFile(o.HCL, slices.Concat(heading, configuration.Text), 0o644); err != nil {
+		return nil, err
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
+	if hasSecrets {
+		note := secrets + " holds the secrets of " + o.HCL + "; do not commit it"
+		return append(configuration.Notes, note), writeFile(secrets, slices.Concat(heading, configuration.Secrets), 0o600)
 	}
-	return atomic.ReplaceFile(file.Name(), path)
+	if !areOthers[secrets] {
+		if err := os.Remove(secrets); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return configuration.Notes, nil
 }

@@ -22,6 +22,8 @@ type State struct {
 	Lineage          string            `json:"lineage"`
 	Outputs          map[string]Output `json:"outputs"`
 	Resources        []Resource        `json:"resources"`
+	// ExportedFrom names the project and stack of an export. Terraform ignores it, and drops it when it next writes.
+	ExportedFrom string `json:"trestle_exported_from,omitempty"`
 }
 
 // Output is an output of the root module.
