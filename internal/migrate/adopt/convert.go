@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -112,6 +113,12 @@ func Convert(ctx context.Context, estate Estate) (*Converted, error) {
 	}
 	if err := c.declareOutputs(); err != nil {
 		return nil, err
+	}
+	for _, address := range c.Config.RootBlocks() {
+		name, isOutput := strings.CutPrefix(address, "output.")
+		if _, hasValue := c.State.Outputs[name]; c.blocks[address] == nil && (!isOutput || !hasValue) {
+			c.Record.Unused = append(c.Record.Unused, address)
+		}
 	}
 	c.Program = c.builder.Source()
 	return &c.Converted, nil

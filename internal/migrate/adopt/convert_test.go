@@ -52,12 +52,16 @@ func stateOf(t *testing.T, all []data) *tfstate.State {
 
 // generated returns the project for some blocks of terraform_data, each written as "NAME { BODY }".
 func generated(t *testing.T, blocks []string, objects []data) *project {
-	p := &project{Options: Options{Folder: t.TempDir(), Project: "p", Stack: "s", Language: program.YAML, Progress: &strings.Builder{}}}
 	hcl := `resource "terraform_data" ` + strings.Join(blocks, "\nresource \"terraform_data\" ")
+	return generatedFrom(t, program.YAML, hcl, stateOf(t, objects))
+}
+
+func generatedFrom(t *testing.T, language program.Language, hcl string, state *tfstate.State) *project {
+	p := &project{Options: Options{Folder: t.TempDir(), Project: "p", Stack: "s", Language: language, Progress: &strings.Builder{}}}
 	require.NoError(t, os.WriteFile(filepath.Join(p.Folder, "main.tf"), []byte(hcl), 0o600))
 	config, err := tfconfig.Load(p.Folder, tfconfig.Variables{})
 	require.NoError(t, err)
-	require.NoError(t, p.generate(t.Context(), config, stateOf(t, objects)))
+	require.NoError(t, p.generate(t.Context(), config, state))
 	return p
 }
 

@@ -36,7 +36,7 @@ func (c *converter) declareOutputs() error {
 		}
 		stored[resource.PropertyKey(name)] = value
 		c.builder.AddOutput(name, "", code)
-		c.Record.Outputs[name] = record.Output{Type: output.Type, Sensitive: output.Sensitive}
+		c.Record.Outputs[name] = record.Output{Type: output.Type, Sensitive: output.Sensitive, Secret: value.ContainsSecrets()}
 	}
 	c.Resources[0].Outputs = pulumicli.Serialize(stored)
 	return nil

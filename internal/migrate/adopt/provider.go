@@ -220,7 +220,6 @@ func (c *converter) declareProvider(p *provider) {
 	}
 	stored := apitype.ResourceV3{URN: p.urn, Custom: true, ID: resource.ID(uuid.NewString())}
 	p.reference = string(p.urn) + resource.URNNameDelimiter + string(stored.ID)
-	c.Record.Providers[record.ProviderKey(p.urn)] = record.Provider{Address: p.address, Name: p.config.Name}
 
 	if p.identifier == "" {
 		for key, setting := range p.settings {
@@ -251,7 +250,11 @@ func (c *converter) declareProvider(p *provider) {
 		c.builder.AddResource(declared)
 	}
 
-	if p.isOnlySettings() {
+	recorded := record.Provider{Address: p.address, Name: p.config.Name}
+	if !p.isOnlySettings() {
+		recorded.InputsDigest = record.InputsDigest(server.DecodeSettings(p.root, p.checked))
+	}
+	if c.Record.Providers[record.ProviderKey(p.urn)] = recorded; p.isOnlySettings() {
 		return
 	}
 	inputs, base := p.checked.Copy(), p.pkg.Plugin

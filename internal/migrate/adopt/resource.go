@@ -66,6 +66,7 @@ func (c *converter) declare(ctx context.Context, in *instance) (err error) {
 	c.addResource(stored)
 	c.Record.Resources = append(c.Record.Resources, record.Resource{
 		Name: in.urn.Name(), Address: in.Address, IDDigest: record.IDDigest(stored.ID), InputsDigest: record.InputsDigest(in.stored.Inputs),
+		Provider: record.ProviderKey(in.provider.urn), SecretInputs: record.SecretInputs(in.stored.Inputs),
 		Dependencies: in.Dependencies, Sensitive: in.Sensitive, CreateBeforeDestroy: in.CreateBeforeDestroy,
 	})
 

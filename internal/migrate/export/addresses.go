@@ -3,8 +3,10 @@ package export
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -42,15 +44,35 @@ func (e *exporter) findAdopted() {
 	for _, o := range e.objects {
 		if r := o.adopted; r != nil {
 			o.Address, o.Sensitive, o.CreateBeforeDestroy = r.Address, r.Sensitive, r.CreateBeforeDestroy
-			if record.InputsDigest(o.inputs) != r.InputsDigest {
-				e.Changed = append(e.Changed, r.Address.String())
-			}
+			e.noteEdits(o)
 		}
 	}
 	for i := range e.Record.Resources {
 		if r := &e.Record.Resources[i]; !claimed[r] {
 			e.Deleted = append(e.Deleted, r.Address.String())
 		}
+	}
+}
+
+// noteEdits lists an adopted resource as changed, if it has been edited in a way that the record can tell.
+func (e *exporter) noteEdits(o *object) {
+	r := o.adopted
+	newSecrets := slices.DeleteFunc(record.SecretInputs(o.inputs), func(key resource.PropertyKey) bool { return slices.Contains(r.SecretInputs, key) })
+	// Terraform shows what is not sensitive in its plans.
+	if len(newSecrets) > 0 && o.shape != nil {
+		for _, path := range o.secretPaths() {
+			member := o.shape.Root.TerraformMember(path[0].(cty.GetAttrStep).Name)
+			isRecorded := slices.ContainsFunc(r.Sensitive, func(other tfstate.Path) bool { return cty.Path(path).Equals(cty.Path(other)) })
+			if slices.Contains(newSecrets, member.Name) && !isRecorded {
+				o.Sensitive = append(slices.Clip(o.Sensitive), path)
+			}
+		}
+	}
+	switch {
+	case r.Provider != "" && r.Provider != record.ProviderKey(o.provider.urn):
+		e.Changed = append(e.Changed, fmt.Sprintf("%s, which now has the provider %s", r.Address, o.provider.Name))
+	case len(newSecrets) > 0 || record.InputsDigest(o.inputs) != r.InputsDigest:
+		e.Changed = append(e.Changed, r.Address.String())
 	}
 }
 
@@ -65,6 +87,9 @@ func (e *exporter) addressNew() {
 	// The block of a deleted resource is still in the configuration.
 	for _, r := range e.Record.Resources {
 		taken[r.Address.Block()] = 1
+	}
+	for _, address := range e.Record.Unused {
+		taken[address] = 1
 	}
 	for _, o := range e.objects {
 		if o.adopted == nil {

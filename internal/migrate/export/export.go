@@ -43,8 +43,8 @@ type Stack struct {
 // Exported is a stack in Terraform's terms.
 type Exported struct {
 	State *tfstate.State
-	// New has the address of each resource that was not adopted, Changed of each adopted one whose plain inputs have
-	// changed, and Deleted of each that is gone.
+	// New has the address of each resource that was not adopted, Changed of each adopted resource, provider or output
+	// that has been edited, and Deleted of each resource or output that is gone.
 	New, Changed, Deleted []string
 	// LeftOut says why each resource that is not in the State is not. Notes has all else that the user must know.
 	LeftOut, Notes []string
@@ -93,6 +93,9 @@ func Convert(ctx context.Context, stack Stack) (*Exported, error) {
 	}
 	if len(e.objects) == 0 && len(e.Record.Resources) == 0 {
 		return nil, errors.New("the stack has no resource that Trestle serves")
+	}
+	if err := e.noteEditedProviders(); err != nil {
+		return nil, err
 	}
 	e.findAdopted()
 	e.addressNew()

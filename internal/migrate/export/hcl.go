@@ -10,7 +10,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/internal/terraform/values"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
@@ -59,7 +58,7 @@ func (e *Exported) HCL() (Configuration, error) {
 			body.SetAttributeTraversal("value", w.variable("output_"+name, v))
 			body.SetAttributeValue("sensitive", cty.True)
 		} else {
-			body.SetAttributeValue("value", v)
+			body.SetAttributeRaw("value", literal(v))
 		}
 	}
 	return Configuration{Text: w.file.Bytes(), Secrets: w.secrets.Bytes(), Notes: w.notes}, nil
@@ -77,7 +76,7 @@ func (w *hclWriter) block(kind string, labels ...string) *hclwrite.Body {
 func (w *hclWriter) variable(wanted string, v cty.Value) hcl.Traversal {
 	name := w.variables.free("var.", "pulumi_"+wanted)
 	w.block("variable", name).SetAttributeValue("sensitive", cty.True)
-	w.secrets.Body().SetAttributeValue(name, v)
+	w.secrets.Body().SetAttributeRaw(name, literal(v))
 	return traversal("var." + name)
 }
 
@@ -102,11 +101,11 @@ func (w *hclWriter) provider(p *provider, all []*provider) error {
 		w.notes = append(w.notes, fmt.Sprintf("write the block of the provider %s by hand", p.Name))
 		return nil
 	}
-	entity, err := shape.CompileConfig(p.pkg.Provider)
+	root, settings, err := p.settings()
 	if err != nil {
 		return err
 	}
-	config := configOf(entity.Root, server.DecodeSettings(entity.Root, p.inputs))
+	config := configOf(root, settings)
 	if p.Address.Alias == "" && !slices.ContainsFunc(config.AsValueSlice(), isWritten) {
 		return nil
 	}
@@ -114,7 +113,7 @@ func (w *hclWriter) provider(p *provider, all []*provider) error {
 	if p.Address.Alias != "" {
 		body.SetAttributeValue("alias", cty.StringVal(p.Address.Alias))
 	}
-	w.fill(body, p.Name, entity.Root, config, nil)
+	w.fill(body, p.Name, root, config, nil)
 	return nil
 }
 

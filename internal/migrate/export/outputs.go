@@ -22,7 +22,13 @@ func (e *exporter) readOutputs(stack apitype.ResourceV3) error {
 	}
 	taken := names{}
 	for name := range e.Record.Outputs {
-		taken[name] = 1
+		taken["output."+name] = 1
+		if _, isKept := outputs[resource.PropertyKey(name)]; !isKept {
+			e.Deleted = append(e.Deleted, "output."+name)
+		}
+	}
+	for _, address := range e.Record.Unused {
+		taken[address] = 1
 	}
 	for _, key := range outputs.StableKeys() {
 		if marshal.Bare(outputs[key]).IsNull() {
@@ -32,8 +38,10 @@ func (e *exporter) readOutputs(stack apitype.ResourceV3) error {
 		recorded, isAdopted := e.Record.Outputs[name]
 		output := tfstate.Output{Type: recorded.Type, Sensitive: recorded.Sensitive}
 		if !isAdopted {
-			name, output.Sensitive = taken.free("", name), outputs[key].ContainsSecrets()
+			name, output.Sensitive = taken.free("output.", name), outputs[key].ContainsSecrets()
 			e.newOutputs = append(e.newOutputs, name)
+		} else if outputs[key].ContainsSecrets() && !recorded.Secret && !recorded.Sensitive {
+			output.Sensitive, e.Changed = true, append(e.Changed, "output."+name+", which is now sensitive")
 		}
 		if err := fill(&output, outputs[key]); err != nil {
 			return fmt.Errorf("the output %s: %w", key, err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy/providers"
@@ -14,6 +15,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/migrate/pulumicli"
 	"github.com/trestle-iac/trestle/internal/migrate/record"
 	"github.com/trestle-iac/trestle/internal/migrate/tfstate"
+	"github.com/trestle-iac/trestle/internal/server"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
 )
@@ -81,6 +83,33 @@ func (p *servedPackage) resource(token tokens.Type) (_ *shape.Resource, err erro
 		p.shapes[token], err = shape.CompileResource(p.Provider, p.types[token])
 	}
 	return p.shapes[token], err
+}
+
+// settings returns the shape of a served provider's configuration, and its settings as a program would give them.
+func (p *provider) settings() (*shape.Shape, resource.PropertyMap, error) {
+	entity, err := shape.CompileConfig(p.pkg.Provider)
+	if err != nil {
+		return nil, nil, err
+	}
+	return entity.Root, server.DecodeSettings(entity.Root, p.inputs), nil
+}
+
+// noteEditedProviders lists each adopted provider whose plain settings have changed. With the old ones, Terraform may
+// look for its objects in another place.
+func (e *exporter) noteEditedProviders() error {
+	for _, p := range e.providers {
+		if p.InputsDigest == "" || p.pkg == nil {
+			continue
+		}
+		_, settings, err := p.settings()
+		if err != nil {
+			return err
+		}
+		if line := "the provider " + p.Name; record.InputsDigest(settings) != p.InputsDigest && !slices.Contains(e.Changed, line) {
+			e.Changed = append(e.Changed, line)
+		}
+	}
+	return nil
 }
 
 // addressOf returns the address of a provider's configuration. One that the record lacks gets a block in the root module,

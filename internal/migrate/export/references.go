@@ -3,6 +3,7 @@ package export
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
@@ -40,7 +41,8 @@ func (o *object) references() *references {
 			continue
 		}
 		names := slices.Clone(identifying)
-		for _, member := range needed.shape.Root.Members {
+		// Of two secrets with one value, such as key_pem and key_pem_pkcs8, the first is the usual one.
+		for _, member := range slices.Backward(needed.shape.Root.Members) {
 			if member.Sensitive && member.Computed {
 				names = append(names, member.TerraformName)
 			}
@@ -82,8 +84,20 @@ func (r *references) tokens(v cty.Value) hclwrite.Tokens {
 	if reference := r.lookUp(v, false); reference != nil {
 		return reference
 	}
-	if t := v.Type(); v.IsNull() || !t.IsListType() && !t.IsTupleType() {
+	switch t := v.Type(); {
+	case v.IsNull() || t.IsPrimitiveType() || v.LengthInt() == 0:
 		return hclwrite.TokensForValue(v)
+	case t.IsMapType() || t.IsObjectType():
+		var members []hclwrite.ObjectAttrTokens
+		for key, member := range v.Elements() {
+			name := hclwrite.TokensForValue(key)
+			// An object that starts with a bare "for" is read as a loop.
+			if text := key.AsString(); hclsyntax.ValidIdentifier(text) && text != "for" {
+				name = hclwrite.TokensForIdentifier(text)
+			}
+			members = append(members, hclwrite.ObjectAttrTokens{Name: name, Value: r.tokens(member)})
+		}
+		return hclwrite.TokensForObject(members)
 	}
 	var elems []hclwrite.Tokens
 	for _, elem := range v.Elements() {
@@ -91,3 +105,6 @@ func (r *references) tokens(v cty.Value) hclwrite.Tokens {
 	}
 	return hclwrite.TokensForTuple(elems)
 }
+
+// literal returns the expression for a value, with no reference in it.
+func literal(v cty.Value) hclwrite.Tokens { return (*references)(nil).tokens(v) }

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -32,6 +33,8 @@ type Record struct {
 	Providers map[string]Provider `json:"providers"`
 	Resources []Resource          `json:"resources"`
 	Outputs   map[string]Output   `json:"outputs"`
+	// Unused holds the root module's resource blocks that have no instance, and its outputs that are null, as output.NAME.
+	Unused []string `json:"unused,omitempty"`
 }
 
 // Provider is a provider's configuration.
@@ -39,6 +42,8 @@ type Provider struct {
 	Address tfstate.Provider `json:"address"`
 	// Name is what the Terraform configuration calls it, such as aws.standby.
 	Name string `json:"name"`
+	// InputsDigest tells whether its settings have been edited.
+	InputsDigest string `json:"inputsDigest,omitempty"`
 }
 
 // Resource is an adopted object.
@@ -48,17 +53,21 @@ type Resource struct {
 	Address tfstate.Address `json:"address"`
 	// IDDigest finds the resource again if it is renamed.
 	IDDigest string `json:"idDigest"`
-	// InputsDigest tells whether the resource has been edited.
-	InputsDigest        string         `json:"inputsDigest"`
-	Dependencies        []string       `json:"dependencies,omitempty"`
-	Sensitive           []tfstate.Path `json:"sensitive,omitempty"`
-	CreateBeforeDestroy bool           `json:"createBeforeDestroy,omitempty"`
+	// Provider, which is a ProviderKey, InputsDigest and SecretInputs tell whether the resource has been edited.
+	Provider            string                 `json:"provider"`
+	InputsDigest        string                 `json:"inputsDigest"`
+	SecretInputs        []resource.PropertyKey `json:"secretInputs,omitempty"`
+	Dependencies        []string               `json:"dependencies,omitempty"`
+	Sensitive           []tfstate.Path         `json:"sensitive,omitempty"`
+	CreateBeforeDestroy bool                   `json:"createBeforeDestroy,omitempty"`
 }
 
 // Output is an output of the root module.
 type Output struct {
 	Type      json.RawMessage `json:"type"`
 	Sensitive bool            `json:"sensitive,omitempty"`
+	// Secret says that the stack's output was secret, as it may be without being Sensitive.
+	Secret bool `json:"secret,omitempty"`
 }
 
 // IDDigest returns what a Resource keeps of its Pulumi ID.
@@ -74,6 +83,13 @@ func InputsDigest(inputs resource.PropertyMap) string {
 	}
 	text, _ := json.Marshal(plain.Mappable()) // a stack stores them as JSON
 	return digest(text)
+}
+
+// SecretInputs returns the names of the inputs that InputsDigest leaves out.
+func SecretInputs(inputs resource.PropertyMap) []resource.PropertyKey {
+	return slices.DeleteFunc(inputs.StableKeys(), func(key resource.PropertyKey) bool {
+		return !inputs[key].ContainsSecrets() || resource.IsInternalPropertyKey(key)
+	})
 }
 
 func digest(text []byte) string {

@@ -1,7 +1,9 @@
 package tfconfig
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -46,6 +48,14 @@ func (c *Config) Resource(address tfstate.Address) (*Resource, error) {
 		r.Unsupported = append(r.Unsupported, "provisioner")
 	}
 	return r, m.readLifecycle(r, declaration.nested("lifecycle"))
+}
+
+// RootBlocks returns the addresses of the root module's resource blocks, and of its outputs as output.NAME.
+func (c *Config) RootBlocks() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.root.blocks)), func(name string) bool {
+		kind, _, _ := strings.Cut(name, ".")
+		return slices.Contains([]string{"var", "provider", "module", "data"}, kind)
+	})
 }
 
 func (m *module) readLifecycle(r *Resource, lifecycle *block) error {
