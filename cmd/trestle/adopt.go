@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -37,13 +38,16 @@ func adoptCommand() *cobra.Command {
 				return err
 			}
 			options.Folder, options.Stdin, options.Report, options.Progress = args[0], cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			ctx, stop := outlastSignals(cmd.Context())
+			defer stop()
 			if term.IsTerminal(int(os.Stdin.Fd())) {
-				options.Ask = askOnTerminal
+				if options.State == "-" {
+					return errors.New("--state - reads a pipe; run `tofu state pull | trestle adopt --state - ...`")
+				}
+				options.Ask = func(name string, cause error) (string, error) { return askOnTerminal(ctx, name, cause) }
 			}
 			// The libraries that find a registry trace their work in the standard log.
 			log.SetOutput(io.Discard)
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
 			if err = adopt.Run(ctx, options); errors.Is(err, adopt.ErrNoPreview) {
 				return errFaults
 			}
@@ -65,11 +69,38 @@ func adoptCommand() *cobra.Command {
 	return cmd
 }
 
+// outlastSignals keeps a signal from ending the process with a stack half made. An interrupt or a closed terminal cancels
+// the context, and a closed pipe only loses the messages.
+func outlastSignals(parent context.Context) (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(parent, signals...)
+}
+
 // askOnTerminal does not echo the answer, which may be a credential.
-func askOnTerminal(name string, cause error) (string, error) {
+func askOnTerminal(ctx context.Context, name string, cause error) (string, error) {
+	terminal := int(os.Stdin.Fd())
+	before, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
 	fmt.Fprintf(os.Stderr, "%s cannot be evaluated: %v\nIts value: ", name, cause)
 	defer fmt.Fprintln(os.Stderr)
-	answer, err := term.ReadPassword(int(os.Stdin.Fd()))
+	var answer []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		answer, err = term.ReadPassword(terminal)
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", errors.Join(context.Cause(ctx), term.Restore(terminal, before))
+	case err = <-read:
+	}
 	if err == nil && len(answer) == 0 {
 		err = fmt.Errorf("no value was given for %s", name)
 	}
