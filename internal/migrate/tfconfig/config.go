@@ -27,7 +27,8 @@ type Config struct {
 	root           *module
 	sources        map[string]*source
 	// given holds what the user has given for each variable of the root module.
-	given map[string]givenValue
+	given  map[string]givenValue
+	unread map[string][]unreadValue
 	// objects holds the state's objects, by the address of their block.
 	objects map[string][]tfstate.Object
 	// depth is the length of the chain that is being followed.
@@ -62,8 +63,11 @@ func Load(dir string, variables Variables) (*Config, error) {
 		return nil, err
 	}
 	c.workspace = cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
-	c.given, err = variables.read(dir)
-	return c, err
+	if c.given, err = variables.read(dir); err != nil {
+		return nil, err
+	}
+	c.unread = variables.unread(dir)
+	return c, variables.refuseUndeclared(c.root)
 }
 
 const defaultWorkspace = "default"

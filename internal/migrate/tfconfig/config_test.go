@@ -70,15 +70,18 @@ func TestSettings(t *testing.T) {
 			"main.tf":   region("module.m.out") + "module \"m\" {\n source = \"./m\"\n v = \"in\"\n}",
 			"m/main.tf": "variable \"v\" {}\noutput \"out\" { value = \"${var.v}-m\" }",
 		}},
-		"a data source":   {files: files{"main.tf": region("data.acme_login.me.token") + `data "acme_login" "me" {}`}, want: `secret "t0"`},
-		"a file":          {files: files{"main.tf": region(`file("${path.module}/key")`), "key": "k"}, want: `secret "k"`},
-		"another name":    {files: files{"main.tf": "terraform {\n required_providers {\n mine = {source = \"Corp/acme\"}\n}\n}\nprovider \"mine\" { region = 1 }"}, want: `"1"`},
-		"dynamic blocks":  {files: files{"main.tf": "provider \"acme\" {\n roles { arn = \"a\" }\n dynamic \"roles\" {\n for_each = [\"5\"]\n content { seconds = roles.value }\n}\n}"}, want: `[{"arn":"a","seconds":null},{"arn":null,"seconds":5}]`},
-		"for_each":        {files: files{"main.tf": "provider \"acme\" {\n alias = \"by\"\n for_each = {eu = \"west\"}\n region = each.value\n}"}, address: tfstate.Provider{Alias: "by", Key: tfstate.Name("eu")}, want: `"west"`},
-		"no value":        {files: files{"main.tf": region("var.r") + `variable "r" {}`}, want: "var.r has no value"},
-		"a cycle":         {files: files{"main.tf": region("local.a") + "locals {\n a = local.b\n b = local.a\n}"}, want: "refers to itself"},
-		"a path":          {files: files{"main.tf": region(`"${path.module}/key"`)}, want: "a path in the Terraform folder"},
-		"try of unknowns": {files: files{"main.tf": region(`try(cidrhost("10.0.0.0/8", 1), "wrong")`)}, want: "does not evaluate the function cidrhost"},
+		"a data source":    {files: files{"main.tf": region("data.acme_login.me.token") + `data "acme_login" "me" {}`}, want: `secret "t0"`},
+		"a file":           {files: files{"main.tf": region(`file("${path.module}/key")`), "key": "k"}, want: `secret "k"`},
+		"another name":     {files: files{"main.tf": "terraform {\n required_providers {\n mine = {source = \"Corp/acme\"}\n}\n}\nprovider \"mine\" { region = 1 }"}, want: `"1"`},
+		"dynamic blocks":   {files: files{"main.tf": "provider \"acme\" {\n roles { arn = \"a\" }\n dynamic \"roles\" {\n for_each = [\"5\"]\n content { seconds = roles.value }\n}\n}"}, want: `[{"arn":"a","seconds":null},{"arn":null,"seconds":5}]`},
+		"for_each":         {files: files{"main.tf": "provider \"acme\" {\n alias = \"by\"\n for_each = {eu = \"west\"}\n region = each.value\n}"}, address: tfstate.Provider{Alias: "by", Key: tfstate.Name("eu")}, want: `"west"`},
+		"an unread file":   {files: files{"main.tf": variable, "env/prod.tfvars": `r = "prod"`}, want: "var.r has another value in "},
+		"one that agrees":  {files: files{"main.tf": variable, "dev.tfvars": `r = "default"`, "a.tfvars.example": `r = 1`, "m/terraform.tfvars": `r = 1`}, want: `"default"`},
+		"--var settles it": {files: files{"main.tf": variable, "prod.tfvars": `r = "prod"`}, variables: Variables{Values: []string{"r=dev"}}, want: `"dev"`},
+		"no value":         {files: files{"main.tf": region("var.r") + `variable "r" {}`}, want: "var.r has no value"},
+		"a cycle":          {files: files{"main.tf": region("local.a") + "locals {\n a = local.b\n b = local.a\n}"}, want: "refers to itself"},
+		"a path":           {files: files{"main.tf": region(`"${path.module}/key"`)}, want: "a path in the Terraform folder"},
+		"try of unknowns":  {files: files{"main.tf": region(`try(cidrhost("10.0.0.0/8", 1), "wrong")`)}, want: "does not evaluate the function cidrhost"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.env != "" {
@@ -105,6 +108,12 @@ func TestSettings(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMistypedVariableIsRefused(t *testing.T) {
+	_, err := Load(folder(t, files{"main.tf": `variable "region" {}`}), Variables{Values: []string{"regoin=hush"}})
+	require.ErrorContains(t, err, "--var: var.regoin is not declared")
+	assert.NotContains(t, err.Error(), "hush")
 }
 
 func TestResource(t *testing.T) {

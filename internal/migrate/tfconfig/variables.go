@@ -3,6 +3,7 @@ package tfconfig
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,64 @@ type Variables struct {
 type givenValue struct {
 	expression hcl.Expression
 	text       string
+}
+
+// unreadValue is what a file that Terraform reads only with -var-file gives a variable.
+type unreadValue struct {
+	path       string
+	expression hcl.Expression
+}
+
+// unread finds the other files of values, in the folder and two levels below it. A state does not say whether it was
+// applied with one, and a provider with the wrong settings finds none of its objects. It returns nothing if the user
+// has named a file, nor for a variable that has been given by name.
+func (v Variables) unread(dir string) map[string][]unreadValue {
+	if len(v.Files) > 0 {
+		return nil
+	}
+	unread := map[string][]unreadValue{}
+	for _, pattern := range []string{"*.tfvars*", "*/*.tfvars*", "*/*/*.tfvars*"} {
+		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are valid
+		for _, path := range paths {
+			name := strings.TrimSuffix(filepath.Base(path), ".json")
+			isAutomatic := name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
+			if path = filepath.FromSlash(path); isAutomatic || path[0] == '.' || filepath.Ext(name) != ".tfvars" {
+				continue
+			}
+			// A file that Terraform could not read has not been applied.
+			if body, err := parseFile(filepath.Join(dir, path)); err == nil {
+				attributes, _ := body.JustAttributes()
+				for name, attribute := range attributes {
+					unread[name] = append(unread[name], unreadValue{filepath.Join(dir, path), attribute.Expr})
+				}
+			}
+		}
+	}
+	for _, entry := range v.Values {
+		name, _, _ := strings.Cut(entry, "=")
+		delete(unread, name)
+	}
+	return unread
+}
+
+// refuseDoubt returns an error if an unread file gives a variable of the root module another value.
+func (c *Config) refuseDoubt(name string, v cty.Value) error {
+	for _, other := range c.unread[name] {
+		if !isConstant(other.expression, v) {
+			return fmt.Errorf("var.%s has another value in %s; give that file with --var-file if it was applied, or else the value with --var", name, other.path)
+		}
+	}
+	return nil
+}
+
+// refuseUndeclared catches a mistyped --var, which would leave the default in force.
+func (v Variables) refuseUndeclared(root *module) error {
+	for _, entry := range v.Values {
+		if name, _, _ := strings.Cut(entry, "="); root.blocks["var."+name] == nil {
+			return fmt.Errorf("--var: %w", root.lacks("var."+name))
+		}
+	}
+	return nil
 }
 
 // read gathers the root module's values. A later one wins: the environment, terraform.tfvars, the .auto.tfvars files,
@@ -99,6 +158,11 @@ func (m *module) variable(name string) (cty.Value, error) {
 			return cty.NilVal, fmt.Errorf("var.%s has no value", name)
 		}
 		if v, err = constant(fallback); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	if m.parent == nil {
+		if err := m.config.refuseDoubt(name, v); err != nil {
 			return cty.NilVal, err
 		}
 	}
