@@ -54,8 +54,9 @@ func contents(t *testing.T, state string) any {
 const small = `
 terraform {
   required_providers {
-    local = { source = "registry.terraform.io/hashicorp/local" }
-    tls   = { source = "registry.terraform.io/hashicorp/tls" }
+    local  = { source = "registry.terraform.io/hashicorp/local" }
+    random = { source = "registry.terraform.io/hashicorp/random" }
+    tls    = { source = "registry.terraform.io/hashicorp/tls" }
   }
 }
 
@@ -78,6 +79,10 @@ resource "local_file" "public" {
 }
 
 resource "terraform_data" "broken" {}
+
+resource "random_shuffle" "gap" {
+  input = ["a", null]
+}
 
 resource "terraform_data" "sparse" {
   input = { some = 1, none = null }
@@ -126,6 +131,7 @@ func TestLiveAdoptionSaysWhatIsWrong(t *testing.T) {
 	printed, err := adopt(state, "TF_VAR_other=me", "--set", `tls.proxy={url = "http://localhost", username = "me"}`)
 	require.NoError(t, err, printed)
 	assert.Contains(t, printed, "The preview is not empty. `pulumi preview --diff` has the details:\n"+
+		"  replace random_shuffle.gap: inputs has a member that is null, and Pulumi may leave such members out\n"+
 		"  replace terraform_data.broken: it is tainted, so Terraform would replace it too\n"+
 		"  update terraform_data.sparse: input has a member that is null, and Pulumi may leave such members out\n\n")
 	assert.Contains(t, printed, "local_file.public: filename names a file in the Terraform folder")
@@ -135,4 +141,15 @@ func TestLiveAdoptionSaysWhatIsWrong(t *testing.T) {
 	written, err := os.ReadFile(back)
 	require.NoError(t, err)
 	assert.Equal(t, contents(t, state), contents(t, string(written)))
+
+	// A reader that has gone, as after `| head`, does not stop the work half way.
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	require.NoError(t, reader.Close())
+	defer func() { _ = writer.Close() }()
+	unread := filepath.Join(parent, "unread")
+	cmd := e.Command(e.Dir, "trestle", "adopt", ".", "--state", back, "--out", unread, "--var", "user=me", "--skip-preview")
+	cmd.Stdout, cmd.Stderr = writer, writer
+	require.NoError(t, cmd.Run())
+	assert.Contains(t, livetest.Run(t, e.Command(unread, "pulumi", "stack", "export")), "tls:index/privateKey:PrivateKey")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/migrate/tfconfig"
 	"github.com/trestle-iac/trestle/internal/migrate/tfstate"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/server"
 )
 
@@ -32,6 +33,7 @@ type block struct {
 	// These are built when a dependent first needs them.
 	scopes  map[int]map[scopedKey][]*instance
 	indexes map[indexKey]*valueIndex
+	secrets *secrets.Masker
 }
 
 // instance is a managed object.
@@ -44,6 +46,8 @@ type instance struct {
 	identifier string
 
 	adoption *server.Adoption
+	// nullEntries are the paths of the null entries in its inputs' maps.
+	nullEntries []resource.PropertyPath
 	// stored is set once the resource is in the program.
 	stored *server.Adopted
 }
@@ -79,7 +83,7 @@ func (c *converter) newBlock(address tfstate.Address) (*block, error) {
 		needs: map[*block]bool{}, scopes: map[int]map[scopedKey][]*instance{}, indexes: map[indexKey]*valueIndex{},
 	}
 	if config == nil {
-		c.notef(b.address, "the configuration has no such block, so Terraform would have moved or destroyed it; it is adopted as the state has it")
+		c.notef(b.address, "the configuration has no such block, so Terraform would have moved or destroyed it; it is adopted as the state has it, with no lifecycle")
 		return b, nil
 	}
 	b.written = map[string]bool{}

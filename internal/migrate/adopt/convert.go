@@ -140,7 +140,7 @@ func (c *converter) describe(ctx context.Context) error {
 		}
 		step.next()
 		group.Go(func() (err error) {
-			if in.adoption, err = in.provider.server.Describe(ctx, in.urn, in.foreign()); err != nil {
+			if in.adoption, err = in.provider.server.Describe(about(ctx, in.Address.String()), in.urn, in.foreign()); err != nil {
 				return fmt.Errorf("%s: %w", in.Address, err)
 			}
 			return nil
@@ -151,6 +151,13 @@ func (c *converter) describe(ctx context.Context) error {
 		return err
 	}
 	return interrupted
+}
+
+// subjectKey holds in a context what a provider's warnings are about.
+type subjectKey struct{}
+
+func about(ctx context.Context, subject string) context.Context {
+	return context.WithValue(ctx, subjectKey{}, subject)
 }
 
 // steps says every few seconds how far a long task has come.

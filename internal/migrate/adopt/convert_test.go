@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/trestle-iac/trestle/internal/anyprovider/builtin"
 	"github.com/trestle-iac/trestle/internal/gen/program"
@@ -140,6 +143,80 @@ func TestTheProgramFollowsTheConfiguration(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACopyOfASecretIsSecretInEveryLanguage(t *testing.T) {
+	for _, language := range program.Languages {
+		for secret, copied := range map[string]string{"hush": "hush", "hush-token": "Bearer HUSH-TOKEN", "hush-line": "aHVzaC1saW5l"} {
+			p := generatedFrom(t, language, `
+				resource "terraform_data" "a" { input = var.v }
+				resource "terraform_data" "b" { input = f(terraform_data.a.output) }
+				resource "terraform_data" "c" { input = "by-chance" }`,
+				stateOf(t, []data{
+					{name: "a[0]", id: "a", input: secret, isSensitive: true}, {name: "a[1]", id: "a", input: "by-chance", isSensitive: true},
+					{name: "b", id: "b", input: copied, needs: []string{"a"}}, {name: "c", id: "c", input: "by-chance"},
+				}))
+			assert.NotContains(t, p.converted.Program, copied, language)
+			assert.Contains(t, p.converted.Program, `input = "by-chance"`, language)
+			stored := p.converted.Resources[len(p.converted.Resources)-2]
+			assert.Contains(t, stored.Inputs["input"], "plaintext", "%s in %s", stored.URN, language)
+		}
+	}
+}
+
+func TestASecretTextThatYAMLWouldParseIsEncoded(t *testing.T) {
+	for text, want := range map[string]string{`{"a": 1}`: "eyJhIjogMX0=", "1.50": "MS41MA==", "T": "VA==", "null": "bnVsbA==", "{a": "{a"} {
+		for language, want := range map[program.Language]string{program.YAML: want, program.Python: text} {
+			state := stateOf(t, []data{{name: "a", id: "a", input: text, isSensitive: true}})
+			p := generatedFrom(t, language, `resource "terraform_data" "a" { input = var.v }`, state)
+			assert.Equal(t, resource.MakeSecret(resource.NewProperty(want)), p.converted.StackConfig["p:aDataInput"])
+			assert.Equal(t, want != text, strings.Contains(p.converted.Program, "fromBase64(aDataInput)"))
+		}
+	}
+}
+
+func TestAnOutputOfAWholeResourceRefersToIt(t *testing.T) {
+	state := stateOf(t, []data{{name: "a", id: "id-a"}})
+	state.Outputs = map[string]tfstate.Output{"o": {Value: []byte(`{"id": "id-a"}`), Type: []byte(`["object", {"id": "string"}]`)}}
+	p := generatedFrom(t, program.YAML, "resource \"terraform_data\" \"a\" {}\noutput \"o\" { value = terraform_data.a }", state)
+	assert.Contains(t, string(p.files["Main.yaml"]), "id: ${aData.id}")
+}
+
+func TestCredentialsInSettings(t *testing.T) {
+	header := func(name string) cty.Value { return cty.MapVal(map[string]cty.Value{name: cty.StringVal("v")}) }
+	for _, v := range []cty.Value{
+		cty.StringVal("postgres://me:pw@db/x"), cty.StringVal("redis://:pw@db"), cty.StringVal("Server=db;Password=pw"),
+		cty.ListVal([]cty.Value{cty.StringVal("-----BEGIN EC PRIVATE KEY-----")}), header("Authorization"), header("X-Api-Key"), header("GITHUB_TOKEN"),
+	} {
+		assert.True(t, holdsCredential(v), "%#v", v)
+	}
+	for _, v := range []cty.Value{
+		cty.StringVal("http://db:80/a@b"), cty.StringVal("ssh://git@host"), cty.NullVal(cty.String), header("team"),
+		cty.SetVal([]cty.Value{cty.StringVal("token")}),
+	} {
+		assert.False(t, holdsCredential(v), "%#v", v)
+	}
+}
+
+func TestTheReportGivesTheCause(t *testing.T) {
+	p := generated(t, []string{"a {}", "b { input = terraform_data.a.id }"},
+		[]data{{name: "a", id: "id-a"}, {name: "b", id: "b", input: "id-a", needs: []string{"a"}}})
+	var report strings.Builder
+	var result digest
+	require.NoError(t, json.Unmarshal([]byte(`{
+		"steps": [
+			{"op": "replace", "urn": "urn:pulumi:s::p::terraform:index/data:Data::a", "replaceReasons": ["triggersReplace"]},
+			{"op": "update", "urn": "urn:pulumi:s::p::terraform:index/data:Data::b", "diffReasons": ["input"]}
+		],
+		"diagnostics": [{"severity": "warning", "message": "no cause"}, {"severity": "info#err", "message": "\u001b[31mError\u001b[0m: no\n\n"}]
+	}`), &result))
+	p.Report = &report
+	p.reportChanges(result)
+	p.reportFailure(result)
+	assert.Equal(t, "The preview is not empty. `pulumi preview --diff` has the details:\n"+
+		"  replace terraform_data.a: the provider plans to change triggersReplace\n"+
+		"  update terraform_data.b: input comes from terraform_data.a, which is replaced\n"+
+		"  Error: no\n", report.String())
 }
 
 func TestEveryKeyGivesAnotherName(t *testing.T) {

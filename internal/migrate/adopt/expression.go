@@ -1,8 +1,12 @@
 package adopt
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -26,7 +30,7 @@ type expresser struct {
 	used []*instance
 	// namesFile says that some text is the path of a file in the Terraform folder.
 	namesFile bool
-	// hasNullMember says that some object has a member that is null.
+	// hasNullMember says that some object or typed list has a member that is null.
 	hasNullMember bool
 }
 
@@ -44,6 +48,7 @@ func (e *expresser) express(name string, s *shape.Shape, v resource.PropertyValu
 	for s != nil && s.Flat {
 		s = s.Elem
 	}
+	v = e.withoutNulls(s, v)
 	switch {
 	case v.IsComputed():
 		key := e.addSetting(name, s)
@@ -70,6 +75,25 @@ func (e *expresser) express(name string, s *shape.Shape, v resource.PropertyValu
 		return e.builder.Map(codes, e.Language), resource.NewProperty(members)
 	}
 	return e.scalar(name, s, v, isSecret)
+}
+
+// withoutNulls takes the nulls out of a typed collection, since no SDK's type allows them.
+func (e *expresser) withoutNulls(s *shape.Shape, v resource.PropertyValue) resource.PropertyValue {
+	isNull := func(part resource.PropertyValue) bool {
+		found := marshal.Bare(part).IsNull()
+		e.hasNullMember = e.hasNullMember || found
+		return found
+	}
+	switch {
+	case s == nil || s.Elem == nil:
+	case v.IsArray():
+		return resource.NewProperty(slices.DeleteFunc(slices.Clone(v.ArrayValue()), isNull))
+	case v.IsObject():
+		entries := v.ObjectValue().Copy()
+		maps.DeleteFunc(entries, func(_ resource.PropertyKey, entry resource.PropertyValue) bool { return isNull(entry) })
+		return resource.NewProperty(entries)
+	}
+	return v
 }
 
 func partShape(s *shape.Shape, key resource.PropertyKey) *shape.Shape {
@@ -109,6 +133,7 @@ func (e *expresser) scalar(name string, s *shape.Shape, v resource.PropertyValue
 	} else if isLeaf && !l.isNumber {
 		parts = e.finder.split(l.text)
 	}
+	isSecret = isSecret || slices.ContainsFunc(parts, func(p part) bool { return isLeaf && !isReference(p) && e.finder.reveals(p.text) })
 	switch {
 	case slices.ContainsFunc(parts, isReference):
 	case isSecret && (isLeaf || v.IsBool()):
@@ -159,8 +184,20 @@ func (e *expresser) secretSetting(name string, s *shape.Shape, v resource.Proper
 	}
 	key := e.builder.Identifier(name)
 	e.builder.AddSetting(program.Setting{Identifier: key, Type: kind, Secret: true})
+	code := program.Expr(key)
+	if e.Language == program.YAML && v.IsString() && isRetypedByYAML(v.StringValue()) {
+		code, v = program.Call("fromBase64", code), resource.NewProperty(base64.StdEncoding.EncodeToString([]byte(v.StringValue())))
+	}
 	e.StackConfig[resource.PropertyKey(e.Project+":"+key)] = resource.MakeSecret(marshal.Plain(v))
-	return program.Expr(key)
+	return code
+}
+
+// isRetypedByYAML reports whether a YAML program would get another value for a text in the stack's configuration. Its
+// host parses each text that it can, whatever type is declared.
+func isRetypedByYAML(text string) bool {
+	_, notNumber := strconv.ParseFloat(text, 64)
+	_, notBool := strconv.ParseBool(text)
+	return notNumber == nil || notBool == nil || json.Valid([]byte(text))
 }
 
 // addSetting declares a secret setting that the user must give.

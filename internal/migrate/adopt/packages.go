@@ -120,7 +120,10 @@ func (p *project) open(ctx context.Context, h *anyprovider.Host, source, version
 		Start: func(ctx context.Context) (*server.Server, error) {
 			// Each configuration of a provider needs a process of its own.
 			own, err := h.OpenArgs(ctx, args)
-			log := func(_ context.Context, severity diag.Severity, _ resource.URN, message string) {
+			log := func(ctx context.Context, severity diag.Severity, _ resource.URN, message string) {
+				if subject, isKnown := ctx.Value(subjectKey{}).(string); isKnown {
+					message = subject + ": " + message
+				}
 				if severity != diag.Info {
 					p.log(severity, message)
 				}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,13 +63,20 @@ func (p *project) preview(ctx context.Context) error {
 		return nil
 	}
 	p.reportf("The stack is whole, but it could not be previewed. Put this right, and run %s in %s:\n  %s\n", next, p.Out, indent(err.Error()))
+	p.reportFailure(result)
+	return ErrNoPreview
+}
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// reportFailure gives a preview's errors. A program that fails by itself says why on its standard error.
+func (p *project) reportFailure(result digest) {
 	addresses := p.addresses()
 	for _, d := range result.Diagnostics {
-		if d.Severity == "error" {
-			p.reportf("  %s\n", indent(strings.TrimPrefix(addresses[d.URN]+": "+d.Message, ": ")))
+		if message := indent(colour.ReplaceAllString(d.Message, "")); message != "" && (d.Severity == "error" || d.Severity == "info#err") {
+			p.reportf("  %s\n", strings.TrimPrefix(addresses[d.URN]+": "+message, ": "))
 		}
 	}
-	return ErrNoPreview
 }
 
 func indent(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ") }
@@ -93,6 +101,13 @@ func (p *project) reportChanges(result digest) {
 	for _, step := range result.Steps {
 		differences[step.URN] = slices.Concat(differences[step.URN], step.DiffReasons, step.ReplaceReasons)
 	}
+	replaced, stored := map[resource.URN]bool{}, map[resource.URN]apitype.ResourceV3{}
+	for _, step := range result.Steps {
+		replaced[step.URN] = replaced[step.URN] || step.Op == apitype.OpReplace
+	}
+	for _, r := range p.converted.Resources {
+		stored[r.URN] = r
+	}
 	var lines []string
 	for _, step := range result.Steps {
 		if !slices.Contains([]apitype.OpType{apitype.OpCreate, apitype.OpUpdate, apitype.OpReplace, apitype.OpDelete}, step.Op) {
@@ -104,6 +119,14 @@ func (p *project) reportChanges(result digest) {
 			reason = "something that it depends on changes"
 			if properties := slices.Compact(slices.Sorted(slices.Values(differences[step.URN]))); len(properties) > 0 {
 				reason = "the provider plans to change " + strings.Join(properties, ", ")
+				for _, property := range properties {
+					key := resource.PropertyKey(property[:strings.IndexAny(property+".", ".[")])
+					for _, source := range stored[step.URN].PropertyDependencies[key] {
+						if replaced[source] {
+							reason = fmt.Sprintf("%s comes from %s, which is replaced", key, addresses[source])
+						}
+					}
+				}
 			}
 		}
 		lines = append(lines, fmt.Sprintf("  %s %s: %s\n", step.Op, subject, reason))

@@ -112,7 +112,7 @@ func (c *converter) startProviders(ctx context.Context) error {
 		c.Progress("Configuring the provider " + p.config.Name)
 		var err error
 		if p.server, err = p.pkg.Start(ctx); err == nil {
-			p.checked, err = p.server.AdoptSettings(ctx, p.urn, p.settings)
+			p.checked, err = p.server.AdoptSettings(about(ctx, "the provider "+p.config.Name), p.urn, p.settings)
 		}
 		if err != nil {
 			return fmt.Errorf("the provider %s: %w", p.config.Name, err)
@@ -122,7 +122,26 @@ func (c *converter) startProviders(ctx context.Context) error {
 }
 
 // credential matches the names of settings that are secret, though many providers do not mark them so.
-var credential = regexp.MustCompile(`(^|_)(password|passphrase|secret|token|credentials?|(access|api|client|private|secret)_?key)$`)
+var credential = regexp.MustCompile(`(?i)(^|[_-])(password|passphrase|secret|token|credentials?|authorization|(access|api|client|private|secret)[_-]?key)$`)
+
+// credentialText matches a password in a URL or a connection string, and a private key.
+var credentialText = regexp.MustCompile(`://[^/\s]*:[^/\s]+@|(?i:\b(password|pwd)=[^\s;&])|PRIVATE KEY-----`)
+
+// holdsCredential reports whether any text in a value, or any key of a map, is that of a credential.
+func holdsCredential(v cty.Value) bool {
+	for _, part := range cty.DeepValues(v) {
+		if part.IsNull() {
+			continue
+		}
+		if part.Type() == cty.String && credentialText.MatchString(part.AsString()) {
+			return true
+		}
+		if part.Type().IsMapType() && slices.ContainsFunc(slices.Collect(maps.Keys(part.AsValueMap())), credential.MatchString) {
+			return true
+		}
+	}
+	return false
+}
 
 // evaluate finds a provider's settings, and describes those that it could not. It deletes from unknown the user's
 // settings that it takes.
@@ -188,7 +207,7 @@ func parseSetting(name string, field *tfshim.Field, text string) (v cty.Value, e
 // settingOf converts a setting. It is secret as a whole if any part of it is, which is how a stack stores it.
 func settingOf(member *shape.Shape, marked cty.Value) resource.PropertyValue {
 	v, marks := marked.UnmarkDeep()
-	isSecret := len(marks) > 0
+	isSecret := len(marks) > 0 || holdsCredential(v)
 	note := func(_ string, s *shape.Shape, v cty.Value) bool {
 		isSecret = isSecret || !v.IsNull() && (s.Secret || credential.MatchString(s.TerraformName) && s.Kind == tfshim.String)
 		return true

@@ -13,6 +13,7 @@ import (
 	"github.com/trestle-iac/trestle/internal/migrate/tfconfig"
 	"github.com/trestle-iac/trestle/internal/migrate/tfstate"
 	"github.com/trestle-iac/trestle/internal/pulumi/marshal"
+	"github.com/trestle-iac/trestle/internal/pulumi/secrets"
 	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
@@ -63,6 +64,8 @@ type valueIndex struct {
 	references map[scopedLeaf]reference
 	// lengths holds the length of each string, longest first.
 	lengths []int
+	// secrets holds the secret ones, even those that the language cannot refer to.
+	secrets map[string]bool
 }
 
 type scopedLeaf struct {
@@ -76,7 +79,7 @@ func (b *block) index(member *shape.Shape, depth int, language program.Language)
 	if b.indexes[key] != nil {
 		return b.indexes[key]
 	}
-	index, lengths := &valueIndex{references: map[scopedLeaf]reference{}}, map[int]bool{}
+	index, lengths := &valueIndex{references: map[scopedLeaf]reference{}, secrets: map[string]bool{}}, map[int]bool{}
 	for _, in := range b.instances {
 		scopes := in.scopedKeys(depth)
 		add := func(l leaf, r reference) {
@@ -93,11 +96,28 @@ func (b *block) index(member *shape.Shape, depth int, language program.Language)
 		} else if member.Name != "id" {
 			at := reference{target: in, path: resource.PropertyPath{string(member.Name)}, mayBeAbsent: mayBeAbsent(member)}
 			eachReference(member, output, at, language, add)
+			eachReference(member, output, at, program.YAML, func(l leaf, r reference) {
+				if r.isSecret {
+					index.secrets[l.text] = true
+				}
+			})
 		}
 	}
 	index.lengths = slices.SortedFunc(maps.Keys(lengths), func(a, b int) int { return b - a })
 	b.indexes[key] = index
 	return index
+}
+
+// masker returns what finds copies of the block's secrets. The block must be in the program.
+func (b *block) masker() *secrets.CallMasker {
+	if b.secrets == nil {
+		b.secrets = secrets.NewMasker()
+		for _, in := range b.instances {
+			b.secrets.ForCall().Learn(in.adoption.Resource.Root, in.stored.Outputs)
+		}
+	}
+	// A call with no secrets of its own masks only those that cannot be in a text by chance.
+	return b.secrets.ForCall()
 }
 
 // eachReference visits the strings and numbers in an output that a language can refer to.
@@ -145,6 +165,8 @@ type finder struct {
 	lengths []int
 	// isTyped says that the language takes an optional output only for an optional input.
 	isTyped bool
+	// maskers has one for each block that is searched.
+	maskers []*secrets.CallMasker
 }
 
 type source struct {
@@ -175,6 +197,7 @@ func (c *converter) newFinder(at tfstate.Address, blocks map[*block]bool, origin
 		if b.instances[len(b.instances)-1].stored == nil {
 			continue
 		}
+		f.maskers = append(f.maskers, b.masker())
 		module, depth := b.scopeOf(at)
 		for _, member := range b.instances[0].adoption.Resource.Root.Members {
 			if names[member.TerraformName] && !member.Hidden {
@@ -205,6 +228,13 @@ func (f finder) whole(l leaf, isOptional bool) (reference, bool) {
 		}
 	}
 	return reference{}, false
+}
+
+// reveals reports whether a text holds a secret of a resource that it may have come from. Terraform's own mark is lost
+// where a provider copies a secret into a plain attribute.
+func (f finder) reveals(text string) bool {
+	return slices.ContainsFunc(f.sources, func(s source) bool { return s.index.secrets[text] }) ||
+		slices.ContainsFunc(f.maskers, func(m *secrets.CallMasker) bool { return m.Mask(text) != text })
 }
 
 // part is a piece of a string: an output if it has a target, and otherwise literal.

@@ -44,7 +44,8 @@ func (c *converter) declare(ctx context.Context, in *instance) (err error) {
 		member := root.Member(key)
 		e := expresser{converter: c, subject: in.block.address, finder: c.newFinder(in.Address, recorded, in.block.originsOf(member))}
 		input := program.Property{Name: string(key)}
-		input.Value, given[key] = e.express(in.identifier+"-"+string(key), member, in.adoption.Inputs[key], false)
+		v := in.ignoreNullEntries(member, in.adoption.Inputs[key], resource.PropertyPath{string(key)})
+		input.Value, given[key] = e.express(in.identifier+"-"+string(key), member, v, false)
 		declared.Inputs, referred = append(declared.Inputs, input), append(referred, e.used...)
 		e.noteFiles(key)
 		if e.hasNullMember {
@@ -58,7 +59,7 @@ func (c *converter) declare(ctx context.Context, in *instance) (err error) {
 	stored.Dependencies = urnsOf(slices.Concat(referred, awaited))
 	declared.Options = c.options(in, awaited, &stored)
 
-	if in.stored, err = in.provider.server.Store(ctx, in.adoption, given); err != nil {
+	if in.stored, err = in.provider.server.Store(about(ctx, in.Address.String()), in.adoption, given); err != nil {
 		return err
 	}
 	stored.ID, stored.Inputs, stored.Outputs = resource.ID(in.stored.ID), pulumicli.Serialize(in.stored.Inputs), pulumicli.Serialize(in.stored.Outputs)
@@ -74,12 +75,45 @@ func (c *converter) declare(ctx context.Context, in *instance) (err error) {
 	return nil
 }
 
+// ignoreNullEntries takes the null entries out of an input's plain maps, and keeps their paths for ignoreChanges. A program
+// cannot give such an entry, and a provider may replace the object for the lack of it.
+func (in *instance) ignoreNullEntries(s *shape.Shape, v resource.PropertyValue, at resource.PropertyPath) resource.PropertyValue {
+	for s.Flat {
+		s = s.Elem
+	}
+	switch {
+	case s.Kind == tfshim.List && v.IsArray():
+		elems := slices.Clone(v.ArrayValue())
+		for i, elem := range elems {
+			elems[i] = in.ignoreNullEntries(s.Elem, elem, marshal.Child(at, i))
+		}
+		return resource.NewProperty(elems)
+	case (s.Kind == tfshim.Map || s.Kind == tfshim.Object) && v.IsObject():
+		parts := v.ObjectValue().Copy()
+		for _, key := range parts.StableKeys() {
+			switch path, part := marshal.Child(at, string(key)), partShape(s, key); {
+			case part == nil || !program.CanAccess(string(key)):
+			case s.Kind == tfshim.Map && parts[key].IsNull():
+				in.nullEntries = append(in.nullEntries, path)
+				delete(parts, key)
+			default:
+				parts[key] = in.ignoreNullEntries(part, parts[key], path)
+			}
+		}
+		return resource.NewProperty(parts)
+	}
+	return v
+}
+
 // explain notes why a resource will change, and what its inputs lack.
 func (c *converter) explain(in *instance) {
 	if address := in.Address.String(); in.Status == tfstate.Tainted {
 		c.Reasons[address] = "it is tainted, so Terraform would replace it too"
 	} else if changing := in.adoption.Changing; len(changing) > 0 {
 		c.Reasons[address] = fmt.Sprintf("the provider plans to change %v, even with the values that the state has", changing)
+	}
+	for _, path := range in.nullEntries {
+		c.notef(in.block.address, "%s is null, which a program cannot say, so it is in ignoreChanges; take it out to give it a value", path)
 	}
 	for _, member := range in.adoption.Resource.Root.Members {
 		if _, isGiven := in.adoption.Inputs[member.Name]; member.WriteOnly && in.block.written[member.TerraformName] && !isGiven {
@@ -171,15 +205,18 @@ func (c *converter) options(in *instance, awaited []*instance, stored *apitype.R
 	if in.CreateBeforeDestroy {
 		add("deleteBeforeReplace", "false")
 	}
-	config := in.block.config
-	if config == nil {
-		return options
+	paths := in.nullEntries
+	if config := in.block.config; config != nil {
+		stored.Protect, paths = config.PreventDestroy, append(c.ignoredPaths(in), paths...)
 	}
-	if stored.Protect = config.PreventDestroy; stored.Protect {
+	if stored.Protect {
 		add("protect", "true")
 	}
 	var ignored []program.Expr
-	for _, path := range c.ignoredPaths(in) {
+	for _, path := range paths {
+		if slices.Contains(stored.IgnoreChanges, path.String()) {
+			continue
+		}
 		ignored = append(ignored, program.Access(path[0].(string), path[1:]))
 		stored.IgnoreChanges = append(stored.IgnoreChanges, path.String())
 	}

@@ -30,6 +30,7 @@ resource "random_id" "around" {
 
 resource "random_id" "function" {
   byte_length = 2
+  prefix      = "f-"
   keepers     = { "fn::toJSON" = "just a key" }
 }
 
@@ -65,6 +66,27 @@ resource "random_uuid" "partly" {
   }
 }
 
+# The host of a YAML program parses each text in the stack's configuration that it can.
+resource "random_pet" "retyped" {
+  keepers = {
+    for i, text in [jsonencode({ hush-json = 1 }), "1.50", "T", "null", "\"hush-quoted\""] : "t${i}" => sensitive(text)
+  }
+}
+
+resource "random_password" "sparse" {
+  length  = 8
+  keepers = { set = "yes", unset = null }
+}
+
+# Terraform does not hold the output sensitive.
+resource "terraform_data" "carrier" {
+  input = sensitive("hush-carried")
+}
+
+resource "random_pet" "copies" {
+  keepers = { same = terraform_data.carrier.output, derived = "${trimspace(terraform_data.carrier.output)}s" }
+}
+
 resource "time_static" "now" {}
 
 # A setting comes from a resource. Only a data source would use this proxy.
@@ -82,6 +104,10 @@ resource "tls_private_key" "key" {
 
 output "nested" {
   value = { pet_id = random_pet.texts.id, list = [1, "two", null, time_static.now.rfc3339], set = toset(["b", "a"]) }
+}
+
+output "whole" {
+  value = random_id.function
 }
 
 output "import" {
