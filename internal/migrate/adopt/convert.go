@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -113,6 +114,12 @@ func Convert(ctx context.Context, estate Estate) (*Converted, error) {
 	if err := c.declareOutputs(); err != nil {
 		return nil, err
 	}
+	for _, address := range c.Config.RootBlocks() {
+		name, isOutput := strings.CutPrefix(address, "output.")
+		if _, hasValue := c.State.Outputs[name]; c.blocks[address] == nil && (!isOutput || !hasValue) {
+			c.Record.Unused = append(c.Record.Unused, address)
+		}
+	}
 	c.Program = c.builder.Source()
 	return &c.Converted, nil
 }
@@ -133,7 +140,7 @@ func (c *converter) describe(ctx context.Context) error {
 		}
 		step.next()
 		group.Go(func() (err error) {
-			if in.adoption, err = in.provider.server.Describe(ctx, in.urn, in.foreign()); err != nil {
+			if in.adoption, err = in.provider.server.Describe(about(ctx, in.Address.String()), in.urn, in.foreign()); err != nil {
 				return fmt.Errorf("%s: %w", in.Address, err)
 			}
 			return nil
@@ -144,6 +151,13 @@ func (c *converter) describe(ctx context.Context) error {
 		return err
 	}
 	return interrupted
+}
+
+// subjectKey holds in a context what a provider's warnings are about.
+type subjectKey struct{}
+
+func about(ctx context.Context, subject string) context.Context {
+	return context.WithValue(ctx, subjectKey{}, subject)
 }
 
 // steps says every few seconds how far a long task has come.
