@@ -90,9 +90,10 @@ func (p *goProgram) surround(node ast.Node, before, after string) {
 func (p *goProgram) repair(node ast.Node, stack []ast.Node) bool {
 	switch node := node.(type) {
 	case *ast.CompositeLit:
-		// The generator takes this function for the type of an untyped list or map.
-		if node.Type != nil && p.text(node.Type) == "pulumi.Any" {
-			if len(node.Elts) > 0 && isPair(node.Elts[0]) {
+		// The generator takes the function Any for the type of an untyped list or map, and makes up a type's name for any
+		// nesting, though Pulumi has only some. The untyped collections hold anything.
+		if node.Type != nil && strings.HasPrefix(p.text(node.Type), "pulumi.") && !isValid(p.info.TypeOf(node)) {
+			if strings.HasSuffix(p.text(node.Type), "Map") || (len(node.Elts) > 0 && isPair(node.Elts[0])) {
 				p.replace(node.Type, "pulumi.Map")
 			} else {
 				p.replace(node.Type, "pulumi.Array")

@@ -33,3 +33,21 @@ func TestAnyTextIsReadBackFromAYAMLProject(t *testing.T) {
 		require.Equal(t, map[string]any{"first": map[string]any{text: []any{text}}, "last": text}, read.Outputs, written)
 	})
 }
+
+func TestAGoProjectExportsAnyNesting(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		var builder program.Builder
+		value := program.String("innermost")
+		for _, isMap := range rapid.SliceOfN(rapid.Bool(), 1, 6).Draw(t, "is a map") {
+			if isMap {
+				value = builder.Map([]program.Property{{Name: "key", Value: value}}, program.Go)
+			} else {
+				value = program.List([]program.Expr{value})
+			}
+		}
+		builder.AddOutput("nested", "", value)
+		files, err := program.Project("p", builder.Source(), program.Go)
+		require.NoError(t, err)
+		require.Contains(t, string(files["main.go"]), `pulumi.String("innermost")`)
+	})
+}

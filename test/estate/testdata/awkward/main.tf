@@ -106,6 +106,26 @@ output "nested" {
   value = { pet_id = random_pet.texts.id, list = [1, "two", null, time_static.now.rfc3339], set = toset(["b", "a"]) }
 }
 
+output "map_of_objects" {
+  value = { a = { x = 1, y = "s" } }
+}
+
+output "list_of_objects" {
+  value = [{ x = 1, y = "s" }]
+}
+
+output "lists" {
+  value = { a = ["s"], b = [random_pet.texts.id] }
+}
+
+output "ids" {
+  value = [[random_pet.texts.id]]
+}
+
+output "deep" {
+  value = { a = { b = { c = { d = [["s"]] } } } }
+}
+
 output "whole" {
   value = random_id.function
 }
