@@ -84,6 +84,9 @@ func parseArgs(args []string) (*parameter, error) {
 	p := &parameter{}
 	flags := p.flags()
 	err := flags.Parse(args)
+	if err == nil && flags.Changed("docs") && p.docs == "" {
+		err = errors.New("--docs is empty")
+	}
 	if err == nil {
 		err = p.setSource(flags.Args())
 	}

@@ -34,6 +34,7 @@ func TestArguments(t *testing.T) {
 	for want, args := range map[string][]string{
 		"no provider is given":                   {},
 		"a path takes no version":                {"./p", "1.0.0"},
+		"--docs is empty":                        {"./p", "--docs", ""},
 		"put a version constraint in quotes":     {"x", "~>", "3.6"},
 		"unknown flag: --includes":               {"x", "--includes", "a"},
 		"x_a is in both --include and --exclude": {"x", "--include", "x_a", "--exclude", "x_b,x_a"},
