@@ -72,6 +72,7 @@ func (s *session) adopt(e *livetest.Estate, pair string, size int) (made, whole 
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(s.multiplied(pair, size/2)), &report
 	steps, err := cmd.StderrPipe()
 	require.NoError(s, err)
+	s.forgetOwnPeak()
 	start := time.Now()
 	require.NoError(s, cmd.Start())
 	for lines := bufio.NewScanner(steps); lines.Scan(); {

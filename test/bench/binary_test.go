@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/require"
 
 	"github.com/trestle-iac/trestle/internal/testing/livetest"
 )
@@ -153,4 +156,10 @@ func childrenPeak(pid int) (total float64) {
 		total += peak(child)
 	}
 	return total
+}
+
+// forgetOwnPeak shrinks this process and resets its peak, which Linux would count in that of a child that has ended.
+func (s *session) forgetOwnPeak() {
+	debug.FreeOSMemory()
+	require.NoError(s, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }

@@ -55,6 +55,7 @@ func (s *session) openStackDocsRow(t *table) {
 	source := livetest.Run(s, exec.Command("go", "list", "-C", filepath.Join(livetest.Root(), "examples/openstack"), "-m", "-f", "{{.Dir}}", module))
 	out := s.TempDir()
 	generate := exec.Command(livetest.Build(s, "examples/openstack/cmd/pulumi-tfgen-openstack"), "schema", "--out", out)
+	s.forgetOwnPeak()
 	start := time.Now()
 	livetest.Run(s, generate)
 	state := generate.ProcessState
