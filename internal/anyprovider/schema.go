@@ -3,8 +3,11 @@ package anyprovider
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"runtime/debug"
+	"slices"
+	"sync"
 
 	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -12,7 +15,9 @@ import (
 
 	"github.com/trestle-iac/trestle/internal/adapter/schemacache"
 	"github.com/trestle-iac/trestle/internal/gen/schemagen"
+	"github.com/trestle-iac/trestle/internal/shape"
 	"github.com/trestle-iac/trestle/pkg/tfbridge/info"
+	"github.com/trestle-iac/trestle/pkg/tfshim"
 )
 
 // schema returns the package's schema. It is cached, because a YAML program asks for it on every run.
@@ -54,6 +59,7 @@ func mayBeForGo() bool {
 func generate(provider *info.Provider, pages *pages, parameterization *pschema.ParameterizationSpec, forGo bool) ([]byte, error) {
 	// Most of what generation allocates stays in use to its end, so frequent collections find little.
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
+	defer decodeAhead(provider)()
 	spec, err := schemagen.GenerateFrom(pages.library, provider.Name, provider.Version, provider, nil)
 	if err != nil {
 		return nil, err
@@ -66,6 +72,22 @@ func generate(provider *info.Provider, pages *pages, parameterization *pschema.P
 	pages.finish(provider, &spec)
 	spec.Parameterization = parameterization
 	return json.Marshal(spec)
+}
+
+// decodeAhead has another core fill the caches of decoded blocks and of plurals, which generation then finds.
+// Generation meets any error again, and reports it.
+func decodeAhead(provider *info.Provider) (wait func()) {
+	var work sync.WaitGroup
+	work.Go(func() {
+		// Generation starts with the resources that have the shortest names, so this starts at the other end.
+		for _, name := range slices.SortedFunc(maps.Keys(provider.Resources), func(a, b string) int { return len(b) - len(a) }) {
+			_, _ = shape.CompileResource(provider, name)
+		}
+		for name := range provider.DataSources {
+			_, _ = shape.CompileDataSource(provider, tfshim.DataSources, name)
+		}
+	})
+	return work.Wait
 }
 
 // untypeMethodReceiver keeps `pulumi package add` quiet. The CLI respells any reference to the provider in a form that
