@@ -30,6 +30,8 @@ build:
 test:
 	go test ./...
 
+# The linter's cache names files by their full paths, so one from a checkout that is gone gives false findings.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint:
 	@command -v golangci-lint >/dev/null || { \
 		echo "Building golangci-lint from tools/. This takes minutes, once."; \
