@@ -23,7 +23,7 @@ func Get[T any](name string, binaries []Binary, build func() (T, error), skipped
 	e, cacheErr := find(name, binaries)
 	if cacheErr == nil {
 		var cached T
-		if body, ok := e.load(); ok && gob.NewDecoder(bytes.NewReader(body)).Decode(&cached) == nil {
+		if e.load(func(body io.Reader) error { return gob.NewDecoder(body).Decode(&cached) }) {
 			return cached, nil
 		}
 	}
@@ -127,19 +127,26 @@ func digestOf(path string) (digest [sha256.Size]byte, err error) {
 	return sha256.Sum256(fmt.Appendf(head, " %d %d", stat.Size(), stat.ModTime().UnixNano())), nil
 }
 
-// header starts a file: the identity, then a checksum of the rest.
-func (e entry) header(body []byte) []byte {
-	return binary.BigEndian.AppendUint32(bytes.Clone(e.identity), crc32.ChecksumIEEE(body))
+// header starts a file: the identity, then the checksum of the body.
+func (e entry) header(checksum uint32) []byte {
+	return binary.BigEndian.AppendUint32(bytes.Clone(e.identity), checksum)
 }
 
-// load reports false if the file is absent, damaged, or from other builds of the binaries.
-func (e entry) load() ([]byte, bool) {
-	contents, err := os.ReadFile(e.file)
-	size := len(e.identity) + crc32.Size
-	if err != nil || len(contents) < size {
-		return nil, false
+// load decodes the body. It reports false if the file is absent, damaged, or from other builds of the binaries.
+// Reading the body twice, to check it and to decode it, is quicker than holding a copy of its megabytes.
+func (e entry) load(decode func(body io.Reader) error) bool {
+	file, err := os.Open(e.file)
+	if err != nil {
+		return false
 	}
-	return contents[size:], bytes.Equal(contents[:size], e.header(contents[size:]))
+	defer file.Close() //nolint:errcheck // It is only read.
+	header, checksum := make([]byte, len(e.identity)+crc32.Size), crc32.NewIEEE()
+	if _, err := io.ReadFull(file, header); err != nil {
+		return false
+	}
+	size, err := io.Copy(checksum, file)
+	return err == nil && bytes.Equal(header, e.header(checksum.Sum32())) &&
+		decode(io.NewSectionReader(file, int64(len(header)), size)) == nil
 }
 
 // store replaces the file in one step, so that parallel runs see all of it or none of it.
@@ -147,5 +154,6 @@ func (e entry) store(body []byte) error {
 	if err := os.MkdirAll(filepath.Dir(e.file), 0o700); err != nil {
 		return err
 	}
-	return atomic.WriteFile(e.file, io.MultiReader(bytes.NewReader(e.header(body)), bytes.NewReader(body)))
+	header := e.header(crc32.ChecksumIEEE(body))
+	return atomic.WriteFile(e.file, io.MultiReader(bytes.NewReader(header), bytes.NewReader(body)))
 }
