@@ -25,11 +25,23 @@ func Equal(a, b cty.Value) bool {
 	case t.IsListType() != other.IsListType() || t.IsSetType() != other.IsSetType() ||
 		t.IsMapType() != other.IsMapType() || t.IsTupleType() != other.IsTupleType() || a.LengthInt() != b.LengthInt():
 		return false
+	case t.IsMapType():
+		return equalMaps(a, b)
 	}
 	for left, right := a.ElementIterator(), b.ElementIterator(); left.Next() && right.Next(); {
-		leftKey, leftElem := left.Element()
-		rightKey, rightElem := right.Element()
-		if t.IsMapType() && leftKey.AsString() != rightKey.AsString() || !Equal(leftElem, rightElem) {
+		_, leftElem := left.Element()
+		_, rightElem := right.Element()
+		if !Equal(leftElem, rightElem) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalMaps compares maps of one length. It iterates over only one, since cty sorts the keys for each iteration.
+func equalMaps(a, b cty.Value) bool {
+	for it := a.ElementIterator(); it.Next(); {
+		if key, elem := it.Element(); b.HasIndex(key).False() || !Equal(elem, b.Index(key)) {
 			return false
 		}
 	}

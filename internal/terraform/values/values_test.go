@@ -58,6 +58,24 @@ func TestEqualAgreesWithKeyAndWithCty(t *testing.T) {
 	})
 }
 
+func TestMapsAreEqualByKeyAndValue(t *testing.T) {
+	type entries = map[string]cty.Value
+	x, null, unknown := cty.StringVal("x"), cty.NullVal(cty.String), cty.UnknownVal(cty.String)
+	for name, c := range map[string]struct {
+		a, b  entries
+		equal bool
+	}{
+		"the same":             {entries{"a": x, "b": null, "c": unknown}, entries{"a": x, "b": null, "c": unknown}, true},
+		"another key":          {entries{"a": x}, entries{"b": x}, false},
+		"another key for null": {entries{"a": null}, entries{"b": null}, false},
+		"one more key":         {entries{"a": x}, entries{"a": x, "b": null}, false},
+		"swapped values":       {entries{"a": x, "b": unknown}, entries{"a": unknown, "b": x}, false},
+	} {
+		require.Equal(t, c.equal, values.Equal(cty.MapVal(c.a), cty.MapVal(c.b)), name)
+		require.Equal(t, c.equal, values.Equal(cty.MapVal(c.b), cty.MapVal(c.a)), name)
+	}
+}
+
 func TestUnknownElementsAreDistinctAndSortBeforeNull(t *testing.T) {
 	unknown, null, b := cty.UnknownVal(cty.String), cty.NullVal(cty.String), cty.StringVal("b")
 	got := values.Set(cty.String, []cty.Value{null, unknown, b, unknown, b, null})
